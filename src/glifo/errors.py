@@ -1,0 +1,53 @@
+"""Every failure that glifo expects. A message is one line: which file, what is wrong, what to do."""
+
+
+class GlifoError(Exception):
+    """The base of glifo's errors; the command line ends with its `exit_code`."""
+
+    exit_code = 1
+
+
+class UsageError(GlifoError, ValueError):
+    """Options or arguments that are wrong, or that contradict each other."""
+
+    exit_code = 2
+
+
+class InputError(GlifoError):
+    """A picture, font, sheet, transcript or glyph set that cannot be used."""
+
+    exit_code = 3
+
+
+class ModelError(GlifoError):
+    """A model file that is missing, damaged, too new or no model at all."""
+
+    exit_code = 4
+
+
+class OutputError(GlifoError):
+    """A result that cannot be written, or only by destroying something else."""
+
+    exit_code = 5
+
+
+class TrainingError(GlifoError):
+    """Training that diverged."""
+
+    exit_code = 6
+
+
+class DoubtError(GlifoError):
+    """Doubtful glyphs remain where the caller allowed none."""
+
+    exit_code = 7
+
+
+class MissingExtraError(GlifoError, ImportError):
+    """An optional feature whose packages are not installed."""
+
+    exit_code = 8
+
+    @classmethod
+    def of(cls, feature: str, extra: str) -> "MissingExtraError":
+        return cls(f'{feature} needs more packages: run pip install ".[{extra}]" in a clone of glifo')

@@ -1,0 +1,1 @@
+"""Open files and PDFs, and turn colour into ink."""

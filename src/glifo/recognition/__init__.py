@@ -1,0 +1,1 @@
+"""Models, and reading with them: score windows, adapt to the page, decode."""

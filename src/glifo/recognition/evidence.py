@@ -1,0 +1,34 @@
+"""What a model saw on a page, before any text is chosen."""
+
+from dataclasses import dataclass
+
+from glifo.arrays import Floats, Ints, Pixels
+from glifo.document import Box, Cell
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The inked places of one block, in reading order. Every array has an entry for each place."""
+
+    alphabet: tuple[str, ...]
+    scores: Floats
+    """Place × alphabet: natural logarithms of probabilities. A place whose best text is blank holds no glyph."""
+    boxes: Ints
+    """Place × (left, top, right, bottom), in the user's picture."""
+    rows: Ints
+    """The line of each place. Blank lines are counted, so numbers may be skipped."""
+    columns: Ints
+    """Its character position in the line. Spaces are counted, with or without a grid."""
+    shapes: Ints
+    """Which of `windows` shows the place. Places whose ink is the same share one."""
+    windows: Pixels
+    """Shape × row × column, as the model's classifier sees them."""
+    cell: Cell | None
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One page's blocks, in reading order."""
+
+    blocks: tuple[Evidence, ...]
+    unread: tuple[Box, ...] = ()

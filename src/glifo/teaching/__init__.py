@@ -1,0 +1,1 @@
+"""Turn sheets, fonts, transcripts and glyph sets into models."""
