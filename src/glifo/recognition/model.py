@@ -1,0 +1,210 @@
+"""A model: an alphabet, the windows that it sees, and a classifier that names them."""
+
+import os
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol, get_args
+
+import numpy as np
+
+from glifo import storage
+from glifo.arrays import Array, Floats, Ints, Pixels
+from glifo.document import UNKNOWN
+from glifo.errors import ModelError, UsageError
+from glifo.files import StrPath
+from glifo.layout.windows import Geometry, Isolated
+from glifo.recognition.features import FEATURES
+from glifo.recognition.lesson import Lesson, LessonKind
+from glifo.recognition.novelty import Horizon
+
+NOTHING = ""
+"""The class of a window with no glyph centred in it. A space is the class of a cell that holds only dirt."""
+
+SUFFIX = ".bin"
+BUILT_IN = ("print", "digits")
+MAX_WINDOW_SIDE = 512
+WINDOWS_AT_ONCE = 4096  # bounds the memory that features and distances take
+
+# The name in the file, and where the class lives. Reading imports only the library that it needs.
+_CLASSIFIERS = {"network": ("glifo.nn", "Network"), "kernel": ("glifo.kernel", "KernelMachine")}
+
+
+class Classifier(Protocol):
+    """What a model asks of either learning library. The class rebuilds an instance with `from_state`."""
+
+    def logits(self, rows: Floats, /) -> Floats:
+        """Row × class: the strongest names the row. Safe to call from several threads."""
+
+    def state(self) -> storage.State: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """The exact cells of a sheet or a fixed-pitch bitmap font, by which a picture tiled from them is recognised."""
+
+    cells: Pixels
+    """Cell × row × column: 0 on paper, 255 on full ink."""
+    classes: Ints
+    """Each cell's place in the model's alphabet."""
+    baseline: float
+    tall: float
+    key: str = ""
+    """The key of the lesson that they came with."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Never changed once made, so threads may share it. Teaching makes a new one."""
+
+    alphabet: tuple[str, ...]
+    """The text of each of the classifier's outputs, and after them UNKNOWN where there is a `horizon`."""
+    geometry: Geometry | Isolated
+    classifier: Classifier
+    features: str = "pixels"
+    """The entry of `FEATURES` that turns windows into the classifier's input."""
+    temperature: float = 1.0
+    """Divides the classifier's logits, so that confidences mean what they say."""
+    horizon: Horizon | None = None
+    tiles: tuple[Tiles, ...] = ()
+    bearings: Floats | None = None
+    """Class × (left, right): the usual room beside a glyph's ink in proportional type, as a share of tall height."""
+    lessons: tuple[Lesson, ...] = ()
+    plain: bool = False
+    """Whether it learnt by the textbook method."""
+
+    def scores(self, windows: Pixels) -> Floats:
+        """Window × class: natural logarithms of calibrated probabilities."""
+        scores = np.empty((len(windows), len(self.alphabet)), np.float32)
+        for start in range(0, len(windows), WINDOWS_AT_ONCE):
+            part = slice(start, start + WINDOWS_AT_ONCE)
+            scores[part] = self._scores(windows[part])
+        return scores
+
+    def _scores(self, windows: Pixels) -> Floats:
+        known = log_softmax(self.classifier.logits(FEATURES[self.features](windows)) / self.temperature)
+        if self.horizon is None:
+            return known
+        odds = self.horizon.log_odds(windows)[:, None]
+        return np.hstack([known, odds]) - np.logaddexp(0, odds)
+
+    @property
+    def characters(self) -> tuple[str, ...]:
+        """The alphabet without the classes that stand for no glyph or an unknown one."""
+        return tuple(text for text in self.alphabet if text.strip() and text != UNKNOWN)
+
+    @property
+    def classifier_kind(self) -> str:
+        """Which library's classifier it has: "network" or "kernel"."""
+        module = f"{type(self.classifier).__module__}."
+        return next(kind for kind, (library, _) in _CLASSIFIERS.items() if module.startswith(f"{library}."))
+
+    def save(self, target: StrPath | BinaryIO) -> None:
+        """Write to a path, whole or not at all, or to an open binary file."""
+        state = _fields(self) | {
+            "geometry": _fields(self.geometry),
+            "classifier": {"kind": self.classifier_kind, "state": self.classifier.state()},
+            "temperature": float(self.temperature),
+            "horizon": self.horizon and _fields(self.horizon),
+            "tiles": [_fields(tiles) for tiles in self.tiles],
+            "lessons": [_fields(lesson) for lesson in self.lessons],
+        }
+        storage.save(target, "model", state)
+
+    def __repr__(self) -> str:
+        return f"<glifo.Model: {self.classifier_kind}, {len(self.characters)} characters>"
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return np.subtract(shifted, np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+
+
+def load(source: Model | StrPath | BinaryIO = "print") -> Model:
+    """Open a built-in model's name, a path with or without its `.bin`, or an open file. A Model passes through."""
+    if isinstance(source, Model):
+        return source
+    if isinstance(source, str) and source in BUILT_IN:
+        return _built_in(source)
+    return storage.load(locate(source) if isinstance(source, str | os.PathLike) else source, "model", _build)
+
+
+def locate(name: StrPath) -> Path:
+    """The file that `load` opens for a name. A built-in name wins: `digits.bin` or `./digits` is the user's own."""
+    if isinstance(name, str) and name in BUILT_IN:
+        return Path(__file__).parents[1] / "models" / f"{name}{SUFFIX}"
+    for path in (name, f"{os.fspath(name)}{SUFFIX}"):
+        if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (pathlib raises on odd names)
+            return Path(path)
+    raise ModelError(f"{name}: no such model; give the path of a {SUFFIX} file, or one of: {', '.join(BUILT_IN)}")
+
+
+@cache
+def _built_in(name: str) -> Model:
+    return load(locate(name))
+
+
+def _fields(value: Any) -> storage.State:
+    state = {field.name: getattr(value, field.name) for field in fields(value)}
+    return {name: item.item() if isinstance(item, np.generic) else item for name, item in state.items()}
+
+
+def _build(state: storage.State) -> Model:
+    library, name = _CLASSIFIERS[state["classifier"]["kind"]]
+    geometry = state["geometry"]
+    parts = {
+        "alphabet": tuple(state["alphabet"]),
+        "geometry": Geometry(**geometry) if "pitch" in geometry else Isolated(**geometry),
+        "classifier": getattr(import_module(library), name).from_state(state["classifier"]["state"]),
+        "horizon": None if state["horizon"] is None else Horizon(**state["horizon"]),
+        "tiles": tuple(Tiles(**tiles) for tiles in state["tiles"]),
+        "lessons": tuple(Lesson(**lesson | {"texts": tuple(lesson["texts"])}) for lesson in state["lessons"]),
+    }
+    model = Model(**state | parts)
+    _check(model)
+    return model
+
+
+def _check(model: Model) -> None:
+    """Refuse a file whose parts do not fit each other, so that nothing fails later, in the middle of a page."""
+    classes, geometry = len(model.alphabet), model.geometry
+    window = (geometry.height, geometry.width)
+    _require(_are_texts(model.alphabet) and len(set(model.alphabet)) == classes > 0, "alphabet")
+    _require(all(isinstance(side, int) and 0 < side <= MAX_WINDOW_SIDE for side in window), "window size")
+    if isinstance(geometry, Geometry):
+        _require(0 < geometry.pitch <= geometry.width and _is_line(geometry, geometry.height), "geometry")
+    _require(0 < model.temperature < np.inf, "temperature")
+    if model.horizon:
+        _require(model.alphabet[-1] == UNKNOWN and 0 < model.horizon.radius < np.inf, "horizon")
+        _require(_are_pictures(model.horizon.examples) and model.horizon.examples.shape[1:] == window, "horizon")
+    for tiles in model.tiles:
+        _require(_are_pictures(tiles.cells) and _is_line(tiles, tiles.cells.shape[1]), "tiles")
+        _require(tiles.classes.shape == (len(tiles.cells),) and tiles.classes.dtype.kind in "iu", "tiles")
+        _require(0 <= tiles.classes.min() <= tiles.classes.max() < classes, "tiles")
+    if model.bearings is not None:
+        _require(model.bearings.shape == (classes, 2) and np.isfinite(model.bearings).all(), "bearings")
+    for lesson in model.lessons:
+        _require(lesson.kind in get_args(LessonKind) and _are_texts((lesson.source, lesson.key)), "lesson")
+        _require(_are_texts(lesson.texts) and _are_pictures(lesson.windows), "lesson")
+        _require(lesson.windows.shape == (len(lesson.texts), *window), "lesson")
+        _require(all(count > 0 for counts in lesson.pairs.values() for count in counts.values()), "lesson")
+    probe = model._scores(np.full((1, *window), 255, np.uint8))
+    _require(probe.shape == (1, classes) and np.isfinite(probe).all(), "classifier")
+
+
+def _are_texts(texts: tuple[str, ...]) -> bool:
+    return isinstance("".join(texts).encode(), bytes)  # raises on anything else, and on half a surrogate pair
+
+
+def _are_pictures(array: Array) -> bool:
+    return array.dtype == np.uint8 and array.ndim == 3 and array.size > 0
+
+
+def _is_line(line: Geometry | Tiles, height: int) -> bool:
+    return 0 < line.baseline <= height and 0 < line.tall <= height
+
+
+def _require(holds: object, part: str) -> None:
+    if not holds:
+        raise UsageError(f"impossible {part}")
