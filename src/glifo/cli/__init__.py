@@ -1,0 +1,81 @@
+"""The `glifo` command. Each subcommand lives in the module that bears its name."""
+
+import contextlib
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from glifo import __version__
+from glifo.errors import GlifoError, OutputError
+
+COMMANDS = {"read": "read", "train": "train", "eval": "evaluate", "info": "info", "studio": "studio"}
+"""Each subcommand, and the name of its function."""
+
+INTERRUPTED = 130  # what a shell reports for SIGINT
+CLOSED_PIPE = 141  # and for SIGPIPE
+
+
+def say(message: object) -> None:
+    """One line on standard error, whatever line ends or escape codes a file's name has brought into it."""
+    line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in str(message))
+    print(f"glifo: {line}", file=sys.stderr, flush=True)
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, and turns its failures into a line and an exit code."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"glifo.cli.{cmd_name}"), COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except GlifoError as error:
+            _fail(error, error.exit_code)
+        except click.UsageError as error:
+            _fail(f"{error.format_message()} See '{(error.ctx or ctx).command_path} --help'.", error.exit_code)
+        except KeyboardInterrupt:
+            _fail("interrupted", INTERRUPTED)
+        except MemoryError:
+            _fail("out of memory; try a smaller input or fewer --jobs", GlifoError.exit_code)
+        except BrokenPipeError:
+            _discard_output()
+            sys.exit(CLOSED_PIPE)
+        except OSError as error:  # a full disk behind a redirection, for one
+            _discard_output()
+            _fail(f"{error.filename or 'output'}: {error.strerror or error}", OutputError.exit_code)
+
+
+def _fail(message: object, exit_code: int) -> NoReturn:
+    if os.environ.get("GLIFO_DEBUG"):
+        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+    say(message)
+    sys.exit(exit_code)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more as it ends, and would complain again."""
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group("glifo", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="glifo", message="%(prog)s %(version)s")
+def main() -> None:
+    """OCR that you teach: fixed-pitch text character for character, new typefaces in seconds, handwritten digits."""
+    # Pillow warns of what glifo either refuses in its own words or does not need, such as damaged metadata.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    # Files and pipes get UTF-8 everywhere. A console gets what it can show, and escapes for the rest.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -1,0 +1,177 @@
+"""Open whatever holds pictures, a page at a time."""
+
+import io
+import os
+import re
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from glifo.arrays import Array, Pixels
+from glifo.errors import InputError, UsageError
+from glifo.files import MEGABYTE, StrPath
+from glifo.imaging.bmp import decode_bmp
+from glifo.imaging.pixels import MAX_PIXELS, pixels_of_array, pixels_of_image
+
+Source = StrPath | bytes | BinaryIO | Image.Image | Array
+Pages = str | Iterable[int] | None
+"""Page numbers from 1, or ranges of them such as "1-3,7,10-". None stands for all."""
+
+SUFFIXES = frozenset(
+    ".png .jpg .jpeg .bmp .tif .tiff .webp .gif .pnm .pbm .pgm .ppm .jp2 .avif .pdf".split()  # noqa: SIM905
+)
+"""What counts as a picture in a folder. A file that is named is known by its content."""
+
+MAX_STREAM_BYTES = 256 * MEGABYTE  # a pipe is held in memory, where a file is read piece by piece
+
+# Pillow knows more formats, but would hand some of them, such as EPS, to outside programs.
+_FORMATS = {"PNG", "JPEG", "MPO", "BMP", "DIB", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF"}
+_DECODER_FAULTS = (OSError, ValueError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError, struct.error)
+_PDF_SIGNATURE = re.compile(rb"[^\0]{0,1018}%PDF-")  # viewers allow text before it
+_SUBFILE_TAG, _THUMBNAIL = 254, 1
+
+_Book = tuple[int, Callable[[int], Pixels]]
+"""A number of pages, and a function from a page's index to its pixels."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    """Row × column (grey) or row × column × RGB, as the user sees it. It may be read-only."""
+    number: int = 1
+    """Its place in its file, from 1."""
+
+
+def open_picture(source: Source) -> Picture:
+    """The first page."""
+    (picture,) = open_pages(source, [1])
+    return picture
+
+
+def open_pages(source: Source, pages: Pages = None) -> Iterator[Picture]:
+    """The chosen pages of a TIFF or PDF, in the file's order, or the one picture of anything else."""
+    name = name_of(source)
+    with _faults_named(name), ExitStack() as stack:
+        count, pixels_of = _open(source, name, stack)
+        for number in _choose(pages, count, name):
+            yield Picture(pixels_of(number - 1), number)
+
+
+def page_numbers(source: Source, pages: Pages = None) -> list[int]:
+    """The numbers of the pages that `open_pages` would give."""
+    name = name_of(source)
+    with _faults_named(name), ExitStack() as stack:
+        return _choose(pages, _open(source, name, stack)[0], name)
+
+
+def name_of(source: Source) -> str:
+    """What messages call it."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    name = getattr(source, "filename", None) or getattr(source, "name", None)
+    return name if isinstance(name, str) else "the picture"
+
+
+def parse_pages(spec: str) -> list[tuple[int, int | None]]:
+    """The first and last page of each range; None for the end of the file."""
+    spans = []
+    for part in spec.split(","):
+        if match := re.fullmatch(r"([0-9]{0,9})([-–]?)([0-9]{0,9})", re.sub(r"\s*([-–])\s*", r"\1", part.strip())):
+            start, dash, end = match.groups()
+            first, last = int(start or 1), int(end) if end else None if dash else int(start or 0)
+            if (dash or not end) and first >= 1 and (last is None or first <= last):
+                spans.append((first, last))
+                continue
+        raise UsageError(f"{spec!r} names no pages; count from 1 and write them as in 1-3,7,10-")
+    return spans
+
+
+def _choose(pages: Pages, count: int, name: str) -> list[int]:
+    if pages is None:
+        return list(range(1, count + 1))
+    chosen: set[int] = set()
+    for first, last in parse_pages(pages) if isinstance(pages, str) else ((number, number) for number in pages):
+        if not 1 <= first <= count:
+            raise InputError(f"{name}: has no page {first}; its pages run from 1 to {count}")
+        chosen.update(range(first, min(last or count, count) + 1))
+    return sorted(chosen)
+
+
+@contextmanager
+def _faults_named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except UnidentifiedImageError as cause:
+        raise InputError(
+            f"{name}: not a picture, or its start is damaged; glifo reads PNG, JPEG, BMP, TIFF, WebP, GIF, PNM and PDF"
+        ) from cause
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as cause:
+        raise InputError(
+            f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels a page; split it or scale it down"
+        ) from cause
+    except _DECODER_FAULTS as cause:
+        if isinstance(cause, OSError) and cause.filename:
+            raise InputError(f"{name}: {cause.strerror}; check the path") from cause
+        raise InputError(f"{name}: damaged, cut short or of a rare kind ({cause}); save it again as PNG") from cause
+
+
+def _open(source: Source, name: str, stack: ExitStack) -> _Book:
+    if isinstance(source, np.ndarray):
+        return 1, lambda _: pixels_of_array(source, name)
+    if isinstance(source, Image.Image):
+        return 1, lambda _: pixels_of_image(source, name)
+    file = _seekable(source, name, stack)
+    if not (start := file.read(1024)):
+        raise InputError(f"{name}: empty; check what made it")
+    if _PDF_SIGNATURE.match(start):
+        from glifo.imaging.pdf import open_pdf  # PDFium is slow to load
+
+        return stack.enter_context(open_pdf(file, name))
+    if (bitmap := decode_bmp(file, name)) is not None:
+        return 1, lambda _: pixels_of_array(bitmap, name)
+    # Pillow's own limit, which is global, would refuse pages that glifo takes.
+    Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    # Given a path, Pillow imports only the decoder that its suffix suggests.
+    by_path = isinstance(source, str | os.PathLike) and not isinstance(file, io.BytesIO)
+    image = stack.enter_context(Image.open(name if by_path else file))
+    if image.format not in _FORMATS:
+        raise InputError(f"{name}: glifo does not read {image.format}; save it as PNG")
+    frames = _tiff_pages(image) if image.format == "TIFF" else [0]
+
+    def pixels_of(index: int) -> Pixels:
+        image.seek(frames[index])
+        return pixels_of_image(image, name)
+
+    return len(frames), pixels_of
+
+
+def _seekable(source: StrPath | bytes | BinaryIO, name: str, stack: ExitStack) -> BinaryIO:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    if isinstance(source, str | os.PathLike):
+        source = stack.enter_context(Path(source).open("rb"))  # noqa: SIM115
+    elif not hasattr(source, "read"):
+        raise UsageError(f"cannot read a {type(source).__name__}; pass a path, bytes, a PIL image or a NumPy array")
+    if source.seekable() and source.tell() == 0:
+        return source
+    if len(content := source.read(MAX_STREAM_BYTES + 1)) > MAX_STREAM_BYTES:
+        raise InputError(f"{name}: over the limit of {MAX_STREAM_BYTES // MEGABYTE} MB for a pipe; save it as a file")
+    return io.BytesIO(content)
+
+
+def _tiff_pages(image: Image.Image) -> list[int]:
+    """The frames that are no thumbnails."""
+    frames = []
+    for frame in range(getattr(image, "n_frames", 1)):
+        image.seek(frame)
+        if not image.getexif().get(_SUBFILE_TAG, 0) & _THUMBNAIL:
+            frames.append(frame)
+    return frames or [0]

@@ -1,0 +1,83 @@
+"""Pictures of any mode, depth and orientation, as the 8-bit pixels that a viewer would show."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from glifo.arrays import Array, Pixels
+from glifo.errors import InputError
+
+MAX_PIXELS = 200_000_000
+"""In one page. A3 at 600 dpi has 70 million."""
+
+_ORIENTATION_TAG = 0x0112
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(
+            f"{name}: {width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels a page; "
+            "split it or scale it down"
+        )
+    if min(width, height) < 1:
+        raise InputError(f"{name}: has no pixels")
+
+
+def pixels_of_image(image: Image.Image, name: str) -> Pixels:
+    check_size(*image.size, name)
+    image.load()  # this already turns a TIFF upright, and drops its tag
+    if (turn := _UPRIGHTING.get(image.getexif().get(_ORIENTATION_TAG, 1))) is not None:
+        image = image.transpose(turn)
+    if image.mode == "LAB":
+        image = image.getchannel("L")
+    elif not image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these deep greys
+        grey = image.mode in ("1", "L", "LA", "La")
+        mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
+        image = image if image.mode == mode else image.convert(mode)
+    return pixels_of_array(np.asarray(image), name)
+
+
+def pixels_of_array(array: Array, name: str) -> Pixels:
+    """From row × column, with or without a last axis of grey, grey and alpha, RGB or RGBA, in any range."""
+    if array.dtype.kind not in "buif" or not (array.ndim == 2 or (array.ndim == 3 and 1 <= array.shape[2] <= 4)):
+        raise InputError(
+            f"{name}: {array.dtype} of shape {array.shape} is no picture; pass numbers as row x column (x channel)"
+        )
+    check_size(array.shape[1], array.shape[0], name)
+    array = np.atleast_3d(array)
+    if array.shape[2] in (1, 3):
+        return _to_bytes(array)
+    return _flatten(_to_bytes(array[..., :-1]), _to_bytes(array[..., -1:]))
+
+
+def _to_bytes(channels: Array) -> Pixels:
+    values = channels[..., 0] if channels.shape[2] == 1 else channels
+    if values.dtype != np.uint8:
+        # Deep pictures seldom fill their type: 12-bit scans, floats up to 1 or up to 255. Their peak is white.
+        values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+        low, high = min(float(values.min()), 0), float(values.max())
+        if low < 0 or not 2 < high <= 255:
+            values -= low
+            values *= 255 / (high - low or 1)
+        values = np.rint(values, out=values).astype(np.uint8)
+    return np.ascontiguousarray(values)
+
+
+def _flatten(colours: Pixels, alpha: Pixels) -> Pixels:
+    """Lay the picture on white, or on black if what shows of it is light."""
+    if alpha.min() == alpha.max():  # opaque, or an unused channel left at zero
+        return colours
+    grey = colours if colours.ndim == 2 else cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY)
+    light = 2 * cv2.sumElems(cv2.multiply(grey, alpha, scale=1 / 255))[0] > cv2.sumElems(alpha)[0]
+    cover = alpha if colours.ndim == 2 else cv2.merge([alpha] * 3)
+    shown = cv2.multiply(colours, cover, scale=1 / 255)
+    return shown if light else cv2.add(shown, ~cover)
