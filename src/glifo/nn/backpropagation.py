@@ -1,0 +1,36 @@
+"""The one backward pass, behind both the textbook step and tuned training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glifo.arrays import Floats
+from glifo.nn.layers import Layer
+from glifo.nn.losses import Loss
+
+
+def stretches(buffer: Floats, layers: Sequence[Layer]) -> list[Floats]:
+    """Each layer's view of a flat buffer that is laid out like the network's parameters."""
+    return np.split(buffer, np.cumsum([layer.parameter_count for layer in layers[:-1]], dtype=int))
+
+
+class Backpropagation:
+    """Owns a flat `gradient`, laid out like the parameters, which each run overwrites."""
+
+    def __init__(self, layers: Sequence[Layer], parameters: Floats) -> None:
+        self.gradient = np.zeros_like(parameters)
+        self._layers = layers
+        self._slots = [layer.unpack(part) for layer, part in zip(layers, stretches(self.gradient, layers), strict=True)]
+
+    def run(self, inputs: Floats, targets: Floats, loss: Loss) -> tuple[float, Floats]:
+        """The loss summed over the rows, and the network's outputs."""
+        layers, patches, outputs = self._layers, [], [inputs]
+        for layer in layers:
+            patches.append(layer.gather(outputs[-1]))
+            outputs.append(layer.activation.function(layer.sums(patches[-1])))
+        total, gradient = loss(outputs[-1], targets, layers[-1].activation)
+        for index in reversed(range(len(layers))):
+            layers[index].parameter_gradient(patches[index], gradient, *self._slots[index])
+            if index:
+                gradient = layers[index - 1].activation.backward(outputs[index], layers[index].input_gradient(gradient))
+        return total, outputs[-1]
