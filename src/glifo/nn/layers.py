@@ -16,6 +16,10 @@ Shape = tuple[int, ...]
 Pair = int | tuple[int, int]
 """Down and across, or one number for both."""
 
+# glibc returns freed blocks to the system unless it has seen a larger one freed (mallopt(3), M_MMAP_THRESHOLD), and
+# faulting every batch's arrays in again takes a third of the time. This block is never touched, so it costs nothing.
+np.empty(31 << 20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Dense:
