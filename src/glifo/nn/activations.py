@@ -64,7 +64,7 @@ def _sigmoid_slope(outputs: Floats) -> Floats:
 
 
 def _relu(sums: Floats) -> Floats:
-    return np.maximum(sums, 0, out=sums)
+    return sums.clip(0, math.inf, out=sums)  # vectorised, which np.maximum with a scalar is not
 
 
 def _relu_slope(outputs: Floats) -> Floats:

@@ -96,7 +96,7 @@ class Layer:
         return gradient
 
     def sums(self, patches: Floats) -> Floats:
-        sums: Floats = np.dot(patches, self.weights)
+        sums: Floats = patches.dot(self.weights)
         sums += self.bias
         return sums
 
@@ -107,7 +107,7 @@ class Layer:
         np.dot(np.ones(len(gradient), gradient.dtype), gradient, out=bias)  # BLAS sums narrow columns fastest
 
     def input_gradient(self, gradient: Floats) -> Floats:
-        return self.scatter(np.dot(gradient.reshape(-1, len(self.bias)), self.weights.T))
+        return self.scatter(gradient.reshape(-1, len(self.bias)) @ self.weights.T)
 
 
 class _SlidingLayer(Layer):
@@ -125,7 +125,9 @@ class _SlidingLayer(Layer):
     def gather(self, inputs: Floats) -> Floats:
         depth = self.input_shape[2]
         pixels = np.concatenate([inputs, np.zeros((len(inputs), depth), inputs.dtype)], axis=1)
-        return pixels.reshape(len(inputs), -1, depth).take(self._sources, axis=1).reshape(-1, self.patch_size)
+        # Nothing wraps: this mode merely has the cheapest bounds check.
+        patches = pixels.reshape(len(inputs), -1, depth).take(self._sources, axis=1, mode="wrap")
+        return patches.reshape(-1, self.patch_size)
 
     def scatter(self, gradient: Floats) -> Floats:
         from glifo.nn.loops import add_patches  # only training pays for importing Numba
@@ -138,7 +140,7 @@ class _SlidingLayer(Layer):
 
     def sums(self, patches: Floats) -> Floats:
         height, width, channels = self.output_shape
-        sums: Floats = np.dot(patches, self.weights).reshape(-1, height * width * channels)
+        sums: Floats = (patches @ self.weights).reshape(-1, height * width * channels)
         sums += np.tile(self.bias, height * width)  # NumPy adds long rows far faster than short ones
         return sums
 
