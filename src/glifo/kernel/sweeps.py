@@ -1,0 +1,67 @@
+"""The update rules, compiled. Each visits samples one by one, and looks kernel values up in `gram`.
+
+`activations` is class × slot and is kept current: an update adds one row of `gram` to one row of it.
+`members` gives the sample in each slot; `weights` (sample × class) and `labels` go by sample.
+"""
+
+import numba
+
+from glifo.arrays import Floats, Ints
+
+TOLERANCE = 0.02  # of the margin; smaller corrections cost a row of the matrix each and change no decision
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
+def add_row(activations: Floats, row: Floats, step: float, size: int) -> None:
+    factor = numba.float32(step)
+    for slot in range(size):
+        activations[slot] += factor * row[slot]
+
+
+@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def textbook_sweep(slots: Ints, gram: Floats, activations: Floats, members: Ints, weights: Floats, labels: Ints) -> int:
+    """Each class's perceptron adds a sample that it gets wrong. Returns how many samples were added."""
+    added = 0
+    for slot in slots:
+        sample, mistaken = members[slot], False
+        for own in range(len(activations)):
+            sign = 1.0 if own == labels[sample] else -1.0
+            if sign * activations[own, slot] <= 0:
+                weights[sample, own] += sign
+                add_row(activations[own], gram[slot], sign, len(members))
+                mistaken = True
+        added += mistaken
+    return added
+
+
+@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def margin_sweep(
+    slots: Ints, gram: Floats, activations: Floats, members: Ints, weights: Floats, labels: Ints, cap: float
+) -> int:
+    """Move just enough weight between two classes for the true one to lead by 1. Returns the number of updates.
+
+    This is the passive-aggressive update (Crammer et al., 2006), except that a sample which leads by more than 1
+    gives weight back, and so can leave the support. No sample gives its own class more than `cap`.
+    """
+    updates = 0
+    for slot in slots:
+        sample = members[slot]
+        own, label = weights[sample], labels[sample]
+        up, down, lowest, highest = label, label, 1e30, -1e30
+        for other in range(len(activations)):
+            excess = activations[other, slot] - (other == label)
+            if excess > highest:
+                down, highest = other, excess
+            if excess < lowest and own[other] < (cap if other == label else 0):
+                up, lowest = other, excess
+        if highest - lowest < TOLERANCE or gram[slot, slot] <= 0:
+            continue
+        step = min((highest - lowest) / (2 * gram[slot, slot]), (cap if up == label else 0) - own[up])
+        own[up] += step
+        own[down] -= step
+        if own.min() >= 0:  # rounding must not keep a sample in the support
+            own[label] = 0
+        add_row(activations[up], gram[slot], step, len(members))
+        add_row(activations[down], gram[slot], -step, len(members))
+        updates += 1
+    return updates
