@@ -30,10 +30,11 @@ def decode_text(content: bytes, name: StrPath) -> str:
     from charset_normalizer import from_bytes  # slow to import, and reading a picture needs no text
 
     # Symbols look like a mess to the library, and sheets and listings are full of them: accept any amount.
-    match = from_bytes(content, cp_isolation=TEXT_ENCODINGS, threshold=float("inf")).best()
-    if match is None:
+    matches = from_bytes(content, cp_isolation=TEXT_ENCODINGS, threshold=float("inf"))
+    if not matches:
         raise InputError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(match)
+    # Its own favourite is the most like prose, which would turn a UTF-8 "€" into "â‚¬".
+    return str(min(matches, key=lambda match: TEXT_ENCODINGS.index(match.encoding)))
 
 
 def read_text(path: StrPath, limit: int) -> str:

@@ -23,6 +23,7 @@ FORMAT_VERSION = 1
 MAX_FILE_BYTES = 1024 * MEGABYTE
 _ARRAY = "$array"  # in the header, {"$array": name} stands for the tensor of that name
 _LENGTH_BYTES = 8  # a safetensors file starts with the length of its header
+_DAMAGE = (SafetensorError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 def save(target: StrPath | BinaryIO, kind: str, state: State) -> None:
@@ -53,7 +54,7 @@ def load(source: StrPath | BinaryIO, kind: str, build: Callable[[State], T]) -> 
         length = int.from_bytes(content[:_LENGTH_BYTES], "little")
         header = json.loads(json.loads(content[_LENGTH_BYTES : _LENGTH_BYTES + length])["__metadata__"]["glifo"])
         version, found = int(header["version"]), header["kind"]
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as cause:
+    except _DAMAGE as cause:
         raise ModelError(f"{name}: not a glifo {kind}, or its start is damaged; check the path") from cause
     if version > FORMAT_VERSION:
         raise ModelError(f"{name}: too new (format {version}, and this glifo reads {FORMAT_VERSION}); upgrade glifo")
@@ -64,12 +65,14 @@ def load(source: StrPath | BinaryIO, kind: str, build: Callable[[State], T]) -> 
         if _checksum(header["state"], arrays) != header["checksum"]:
             raise UsageError("wrong checksum")
         return build(json.loads(header["state"], object_hook=lambda node: arrays.get(node.get(_ARRAY, ""), node)))
-    except (SafetensorError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as cause:
+    except _DAMAGE as cause:
         raise ModelError(f"{name}: damaged or cut short ({cause}); restore a copy or train it again") from cause
 
 
 def _checksum(tree: str, arrays: dict[str, Array]) -> int:
     checksum = zlib.crc32(tree.encode())
     for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].reshape(-1).view(np.uint8).data, checksum)
+        array = arrays[name]
+        checksum = zlib.crc32(f"{name}{array.dtype.str}{array.shape}".encode(), checksum)
+        checksum = zlib.crc32(array.reshape(-1).view(np.uint8).data, checksum)
     return checksum
