@@ -11,6 +11,10 @@ from glifo.errors import UsageError
 
 # Probabilities stop at e^-40 of the strongest: smaller ones breed denormal numbers, which are many times slower.
 LOWEST_LOGIT = -40.0
+# From this many values on, `clip` beats `maximum`, which starts sooner but is not vectorised against a constant.
+CLIP_FROM = 4096
+# On a single row, converting a Python number costs NumPy as much as the operation.
+_ZERO, _ONE, _FLOOR = (np.array(value, np.float32) for value in (0, 1, LOWEST_LOGIT))
 
 
 @dataclass(frozen=True)
@@ -29,19 +33,24 @@ class Activation:
     def log_shares(self, sums: Floats) -> Floats:
         """The logarithm of each output's share of its row. Outputs at or below zero get next to none."""
         outputs = np.maximum(self.function(sums), math.exp(LOWEST_LOGIT))
-        return np.log(outputs / outputs.sum(axis=1, keepdims=True))
+        outputs /= outputs.sum(axis=1, keepdims=True)
+        return np.log(outputs, out=outputs)
 
 
 class _Softmax(Activation):
     def log_shares(self, sums: Floats) -> Floats:
         sums -= sums.max(axis=1, keepdims=True)
-        sums -= np.log(np.exp(np.maximum(sums, LOWEST_LOGIT)).sum(axis=1, keepdims=True))
+        sums -= np.log(np.exp(sums.clip(_FLOOR, _ZERO)).sum(axis=1, keepdims=True))
         return sums
 
     def backward(self, outputs: Floats, gradient: Floats) -> Floats:
         # Each output depends on every sum of its row.
         gradient -= (gradient * outputs).sum(axis=1, keepdims=True)
         return super().backward(outputs, gradient)
+
+
+def _at_least(sums: Floats, floor: Floats) -> Floats:
+    return np.maximum(sums, floor, out=sums) if sums.size < CLIP_FROM else sums.clip(floor, math.inf, out=sums)
 
 
 def _identity(sums: Floats) -> Floats:
@@ -53,22 +62,21 @@ def _identity_slope(outputs: Floats) -> Floats:
 
 
 def _sigmoid(sums: Floats) -> Floats:
-    np.maximum(sums, LOWEST_LOGIT, out=sums)
-    np.exp(np.negative(sums, out=sums), out=sums)
-    sums += 1
+    np.exp(np.negative(_at_least(sums, _FLOOR), out=sums), out=sums)
+    sums += _ONE
     return np.reciprocal(sums, out=sums)
 
 
 def _sigmoid_slope(outputs: Floats) -> Floats:
-    return outputs * (1 - outputs)
+    return outputs * (_ONE - outputs)
 
 
 def _relu(sums: Floats) -> Floats:
-    return sums.clip(0, math.inf, out=sums)  # vectorised, which np.maximum with a scalar is not
+    return _at_least(sums, _ZERO)
 
 
 def _relu_slope(outputs: Floats) -> Floats:
-    return outputs > 0
+    return outputs > _ZERO
 
 
 def _tanh(sums: Floats) -> Floats:
@@ -76,12 +84,13 @@ def _tanh(sums: Floats) -> Floats:
 
 
 def _tanh_slope(outputs: Floats) -> Floats:
-    return 1 - outputs * outputs
+    squares = outputs * outputs
+    return np.subtract(_ONE, squares, out=squares)
 
 
 def _softmax(sums: Floats) -> Floats:
     sums -= sums.max(axis=1, keepdims=True)
-    np.exp(np.maximum(sums, LOWEST_LOGIT, out=sums), out=sums)
+    np.exp(_at_least(sums, _FLOOR), out=sums)
     sums /= sums.sum(axis=1, keepdims=True)
     return sums
 

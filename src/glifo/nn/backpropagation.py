@@ -22,13 +22,15 @@ class Backpropagation:
         self._layers = layers
         self._slots = [layer.unpack(part) for layer, part in zip(layers, stretches(self.gradient, layers), strict=True)]
 
-    def run(self, inputs: Floats, targets: Floats, loss: Loss) -> tuple[float, Floats]:
-        """The loss summed over the rows, and the network's outputs."""
+    def run(self, inputs: Floats, targets: Floats, loss: Loss, factor: float = 1) -> tuple[float, Floats]:
+        """The loss summed over the rows, and the network's outputs. The gradient comes multiplied by `factor`."""
         layers, patches, outputs = self._layers, [], [inputs]
         for layer in layers:
             patches.append(layer.gather(outputs[-1]))
-            outputs.append(layer.activation.function(layer.sums(patches[-1])))
+            # A user's activation may answer in another precision.
+            outputs.append(np.asarray(layer.activation.function(layer.sums(patches[-1])), inputs.dtype))
         total, gradient = loss(outputs[-1], targets, layers[-1].activation)
+        gradient *= factor
         for index in reversed(range(len(layers))):
             layers[index].parameter_gradient(patches[index], gradient, *self._slots[index])
             if index:

@@ -28,21 +28,29 @@ def fraction(value: object, name: str) -> float:
     return float(value)
 
 
+def generator(seed: int | None) -> np.random.Generator:
+    return np.random.default_rng(None if seed is None else whole(seed, "seed", least=0))
+
+
 def numbers(values: ArrayLike, name: str) -> Array:
     """An array of finite numbers, in the type that they came in."""
     try:
         array = np.asarray(values)
     except ValueError as cause:
         raise UsageError(f"{name} must be rows of equal length") from cause
-    if array.dtype.kind not in "buif":
+    if array.dtype.kind == "f":
+        # A finite sum of squares settles the usual case in one quick pass.
+        if not (math.isfinite(np.vdot(array, array)) or np.isfinite(array).all()):
+            raise UsageError(f"{name} hold NaN or infinity")
+    elif array.dtype.kind not in "bui":
         raise UsageError(f"{name} must be real numbers, not {array.dtype}")
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise UsageError(f"{name} hold NaN or infinity")
     return array
 
 
 def rows(array: Array, width: int, name: str) -> Array:
     """One row or many as a matrix. Further axes, such as those of pictures, are flattened."""
+    if array.shape[1:] == (width,):
+        return array
     if (array.size if array.ndim < 2 else math.prod(array.shape[1:])) != width:
         raise UsageError(f"{name} must have {width} values a row, but their shape is {array.shape}")
     return array.reshape(-1, width)

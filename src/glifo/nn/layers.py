@@ -86,6 +86,7 @@ class Layer:
     def attach(self, parameters: Floats) -> None:
         self.parameters = parameters
         self.weights, self.bias = self.unpack(parameters)
+        self._bias_row = self.bias[np.newaxis]  # added to a single row, this needs no broadcasting
 
     def gather(self, inputs: Floats) -> Floats:
         """The patches of these rows, one a row."""
@@ -97,14 +98,18 @@ class Layer:
 
     def sums(self, patches: Floats) -> Floats:
         sums: Floats = patches.dot(self.weights)
-        sums += self.bias
+        sums += self._bias_row
         return sums
 
     def parameter_gradient(self, patches: Floats, gradient: Floats, weights: Floats, bias: Floats) -> None:
         """Fill `weights` and `bias` with their gradients, given that at the sums."""
         gradient = gradient.reshape(len(patches), -1)
-        np.dot(patches.T, gradient, out=weights)
-        np.dot(np.ones(len(gradient), gradient.dtype), gradient, out=bias)  # BLAS sums narrow columns fastest
+        if len(patches) == 1:  # an outer product, for which matmul does not call BLAS
+            patches.T.dot(gradient, out=weights)
+            bias[:] = gradient
+        else:
+            np.matmul(patches.T, gradient, out=weights)
+            np.ones(len(gradient), gradient.dtype).dot(gradient, out=bias)  # BLAS sums narrow columns fastest
 
     def input_gradient(self, gradient: Floats) -> Floats:
         return self.scatter(gradient.reshape(-1, len(self.bias)) @ self.weights.T)

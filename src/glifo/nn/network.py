@@ -93,7 +93,7 @@ class Network:
             layer.attach(stretch)
 
     def _randomize(self, seed: int | None) -> None:
-        random = np.random.default_rng(seed)
+        random = checks.generator(seed)
         for layer in self.layers:
             bound = math.sqrt(6 / sum(layer.weights.shape))
             layer.weights[:] = random.uniform(-bound, bound, layer.weights.shape)
@@ -134,15 +134,20 @@ class Network:
     def _forward(self, inputs: ArrayLike, finish: Callable[[Floats], Floats]) -> Floats:
         given = checks.numbers(inputs, "inputs")
         rows = checks.rows(given, self.input_size, "inputs")
+        if len(rows) == 1:
+            outputs = finish(self._last_sums(rows))
+            return outputs if given.ndim > 1 else outputs[0]
         outputs = np.empty((len(rows), self.output_size), self.parameters.dtype)
-        *hidden, last = self.layers
         for start in range(0, len(rows), self._chunk_rows):
             chunk = slice(start, start + self._chunk_rows)
-            values = self.scaled(rows[chunk])
-            for layer in hidden:
-                values = layer.activation.function(layer.sums(layer.gather(values)))
-            outputs[chunk] = finish(last.sums(last.gather(values)))
-        return outputs if given.ndim > 1 else outputs[0]
+            outputs[chunk] = finish(self._last_sums(rows[chunk]))
+        return outputs
+
+    def _last_sums(self, rows: Array) -> Floats:
+        values, last = self.scaled(rows), self.layers[-1]
+        for layer in self.layers[:-1]:
+            values = layer.activation.function(layer.sums(layer.gather(values)))
+        return last.sums(last.gather(values))
 
     # Learning
 
@@ -150,10 +155,9 @@ class Network:
         """One step of plain backpropagation on ½·Σ(target − output)². Returns that loss as it was before the step."""
         rate = checks.positive(learning_rate, "learning_rate")
         with np.errstate(all="ignore"):  # overflow is divergence, which is raised below
-            loss, _ = self._backpropagation.run(*self._pair(inputs, target), squared_error)
+            loss, _ = self._backpropagation.run(*self._pair(inputs, target), squared_error, rate)
             step = self._backpropagation.gradient
-            step *= rate
-            if not math.isfinite(loss + np.dot(step, step)):
+            if not math.isfinite(loss + step.dot(step)):
                 raise diverged(rate)
         self.parameters -= step
         return loss
@@ -247,6 +251,9 @@ class Network:
         for activation in (layer.activation for layer in self.layers):
             if ACTIVATIONS.get(activation.name, activation) != activation:
                 raise UsageError(f"your own activation needs a name other than {activation.name!r} to be saved")
+        dtype = np.dtype(np.float16) if half else self.parameters.dtype
+        if not np.abs(self.parameters).max() <= np.finfo(dtype).max:
+            raise UsageError(f"the weights are not all finite as {dtype}, so they could not be loaded again")
         return {
             "input_shape": list(self.input_shape),
             "input_scale": self.input_scale,
@@ -254,7 +261,7 @@ class Network:
                 {"kind": layer.plan.kind, **vars(layer.plan), "activation": layer.activation.name}
                 for layer in self.layers
             ],
-            "parameters": self.parameters.astype(np.float16 if half else self.parameters.dtype),
+            "parameters": self.parameters.astype(dtype),
         }
 
     @classmethod

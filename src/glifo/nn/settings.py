@@ -57,8 +57,9 @@ class Settings:
         if self.patience is not None:
             checks.whole(self.patience, "patience")
 
-    def rate_factor(self, progress: float) -> float:
-        """The share of the learning rate to use when this share of the run is done."""
+    def rate_factor(self, epoch_index: int, done: float) -> float:
+        """The share of the learning rate to use when this share of this epoch is done."""
+        progress = (epoch_index + done) / self.epochs
         if progress < self.warmup:
             return progress / self.warmup
         schedule = self.schedule if callable(self.schedule) else SCHEDULES[self.schedule]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,7 +58,7 @@ class Trainer:
         self._rate = settings.learning_rate or optimizer.learning_rate
         self._momentum = optimizer.momentum if settings.momentum is None else settings.momentum
         self._max_norm = settings.max_gradient_norm or optimizer.max_gradient_norm
-        self._random = np.random.default_rng(settings.seed)
+        self._random = checks.generator(settings.seed)
         self._epochs_done = 0
 
     def fit(
@@ -73,10 +74,9 @@ class Trainer:
         history: list[Epoch] = []
         lowest, best_index, best = math.inf, 0, parameters
         for index in range(epochs):
-            epoch = self._pass(
-                *(self._checked(*given(index)) if callable(given) else given),
-                lambda done, index=index: self.settings.rate_factor((index + done) / epochs),  # type: ignore[misc]
-            )
+            inputs, targets = self._checked(*given(index)) if callable(given) else given
+            epoch = self._pass(inputs, targets, partial(self.settings.rate_factor, index))
+            del inputs, targets  # or two epochs' examples would be in memory at once
             watched = epoch.loss
             if held_out is not None:
                 watched, error = self._assess(*held_out)
