@@ -28,7 +28,7 @@ MAX_WINDOW_SIDE = 512
 WINDOWS_AT_ONCE = 4096  # bounds the memory that features and distances take
 
 # The name in the file, and where the class lives. Reading imports only the library that it needs.
-_CLASSIFIERS = {"network": ("glifo.nn", "Network"), "kernel": ("glifo.kernel", "KernelMachine")}
+_CLASSIFIERS = {"network": ("glifo.nn", "Network"), "kernel": ("glifo.kernel", "Perceptron")}
 
 
 class Classifier(Protocol):
