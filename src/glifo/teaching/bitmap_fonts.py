@@ -83,7 +83,8 @@ def _load(path: Path, kind: str) -> Any:
 
 def _glyphs(font: Any) -> Iterator[Glyph]:
     # monobit drops the digits from a PSF's Unicode table, taking them for numbers. They are in ASCII's places.
-    lost = {digit.encode(): digit for digit in "0123456789" if digit not in {char.value for char in font.get_chars()}}
+    named = {label.value for glyph in font.glyphs for label in glyph.chars}
+    lost = {digit.encode(): digit for digit in "0123456789" if digit not in named}
     for glyph in font.glyphs:
         top, left, advance = int(glyph.shift_up + glyph.height), int(glyph.left_bearing), int(glyph.advance_width)
         if max(glyph.width, glyph.height, abs(top), abs(left), abs(advance)) > MAX_WINDOW_SIDE // 2:
