@@ -84,8 +84,8 @@ def _tanh(sums: Floats) -> Floats:
 
 
 def _tanh_slope(outputs: Floats) -> Floats:
-    squares = outputs * outputs
-    return np.subtract(_ONE, squares, out=squares)
+    slopes: Floats = _ONE - outputs * outputs
+    return slopes
 
 
 def _softmax(sums: Floats) -> Floats:

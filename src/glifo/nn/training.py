@@ -157,7 +157,8 @@ class Trainer:
             raise UsageError("there are no examples to learn from")
         if wanted.shape[:1] != rows.shape[:1]:
             raise UsageError(f"there are {len(rows)} rows of inputs, but the targets have shape {wanted.shape}")
-        if wanted.ndim == 1 and width > 1:
+        chooses_one = network.layers[-1].activation == SOFTMAX
+        if wanted.ndim == 1 and (width > 1 or chooses_one):
             if wanted.min() < 0 or wanted.max() >= width or (wanted.dtype.kind == "f" and (wanted % 1).any()):
                 raise UsageError(f"class numbers must be whole numbers from 0 to {width - 1}")
             return rows, wanted.astype(np.intp)
@@ -165,7 +166,7 @@ class Trainer:
         if self._loss is cross_entropy:
             if wanted.min() < 0 or wanted.max() > 1:
                 raise UsageError('cross_entropy needs targets from 0 to 1; scale them, or pass loss="squared_error"')
-            if network.layers[-1].activation == SOFTMAX and np.abs(wanted.sum(axis=1) - 1.0).max() > SUM_TOLERANCE:
+            if chooses_one and np.abs(wanted.sum(axis=1) - 1.0).max() > SUM_TOLERANCE:
                 raise UsageError("each row of targets for softmax must sum to 1")
         return rows, wanted
 
