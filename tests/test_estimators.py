@@ -18,9 +18,9 @@ both = pytest.mark.parametrize("kind", [KernelPerceptron, NetworkClassifier])
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@both
-def test_the_estimator_contract(kind):
-    check_estimator(kind())
+@pytest.mark.parametrize("estimator", [KernelPerceptron(), KernelPerceptron("poly"), NetworkClassifier()], ids=repr)
+def test_the_estimator_contract(estimator):
+    check_estimator(estimator)
 
 
 @pytest.mark.parametrize(

@@ -26,18 +26,19 @@ __all__ = ["KernelPerceptron", "NetworkClassifier"]
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Validation, and every prediction that follows from `predict_log_proba`."""
+    """Validation, and every prediction that follows from `predict_proba`."""
 
     classes_: Array
     random_state: Any
 
-    def predict_log_proba(self, X: Any) -> Floats:
-        raise NotImplementedError
-
     def predict_proba(self, X: Any) -> Floats:
         """Sample × class, in the order of `classes_`."""
-        probabilities: Floats = np.exp(self.predict_log_proba(X))
-        return probabilities
+        raise NotImplementedError
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            logarithms: Floats = np.log(self.predict_proba(X))
+        return logarithms
 
     def predict(self, X: Any) -> Array:
         strongest = self.predict_proba(X).argmax(axis=1)
@@ -111,9 +112,9 @@ class KernelPerceptron(_Classifier):
         activations = self.perceptron_.activations(samples)
         return activations[:, 1] - activations[:, 0] if len(self.classes_) == 2 else activations
 
-    def predict_log_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> Floats:
         samples = self._samples(X)
-        return self.perceptron_.log_probabilities(samples).astype(np.float32)  # the precision of its sums
+        return self.perceptron_.probabilities(samples).astype(np.float32)  # the precision of its sums
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -217,9 +218,10 @@ class NetworkClassifier(_Classifier):
         self.n_iter_ = len(self.loss_curve_)
         return self
 
-    def predict_log_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> Floats:
         samples = self._samples(X)
-        return self.network_.log_probabilities(samples)
+        probabilities: Floats = np.exp(self.network_.log_probabilities(samples))
+        return probabilities
 
     def _start(self, classes: Array) -> None:
         hidden = np.atleast_1d(self.hidden_layer_sizes).tolist()
