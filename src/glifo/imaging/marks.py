@@ -1,0 +1,40 @@
+"""Marks: the connected pieces of ink."""
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Pixels
+
+SIZE_QUANTILE = 0.7  # high enough to pass over the x-height letters of most text
+USUAL_HEIGHTS = (0.4, 1.6)  # around the rough size
+
+
+def block(width: float, height: float) -> Pixels:
+    """A rectangular structuring element. Its sides are odd, or OpenCV's openings would shift the picture."""
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def find_marks(mask: Pixels, connectivity: int = 8) -> Ints:
+    """Mark × (left, top, right, bottom)."""
+    boxes = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[2][1:, :4]
+    boxes[:, 2:] += boxes[:, :2]
+    return boxes
+
+
+def widths(marks: Ints) -> Ints:
+    return marks[:, 2] - marks[:, 0]
+
+
+def heights(marks: Ints) -> Ints:
+    return marks[:, 3] - marks[:, 1]
+
+
+def middles(marks: Ints) -> tuple[Floats, Floats]:
+    return (marks[:, 0] + marks[:, 2]) / 2, (marks[:, 1] + marks[:, 3]) / 2
+
+
+def type_size(marks: Ints, rough: float) -> float:
+    """About the height of capitals in the type whose size is near `rough`."""
+    low, high = USUAL_HEIGHTS
+    usual = np.sort(heights(marks)[(heights(marks) >= low * rough) & (heights(marks) <= high * rough)])
+    return float(usual[int(SIZE_QUANTILE * len(usual))]) if usual.size else rough

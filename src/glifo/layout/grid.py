@@ -1,0 +1,139 @@
+"""Fit a block's grid: rigid on a screen, and drifting slowly on paper."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Mask
+from glifo.document import Box
+from glifo.imaging.marks import middles, widths
+from glifo.layout.phrases import ON_BASELINE
+from glifo.layout.pitch import NEAR_CENTRE, WIDEST_OVERHANG, phasors_of
+from glifo.layout.rows import Rows
+
+MIDDLE = 0.42  # tall heights from the baseline up to the middle of a row
+RIGID_AGREEMENT = 0.75  # the length of the mean phasor, over a whole block
+OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets a phase of its own
+FEWEST_ZONE_MARKS = 6
+DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
+INERTIA = 1.5  # marks that it takes to pull the grid halfway from where the row before left it
+DRIFT_ROWS = 12  # marks in a row from which the next row inherits half of its drift
+
+
+@dataclass(frozen=True)
+class Grid:
+    centres: Floats
+    """Row × column: the middle of each cell, across."""
+    baselines: Floats
+    """Row × column."""
+    pitch: float
+    tall: float
+    line_height: float
+    own: Mask
+    """Row × column: whether the cell is this block's, and not another's or beyond the text."""
+
+    @property
+    def middles(self) -> Floats:
+        return self.baselines - MIDDLE * self.tall
+
+    def without(self, boxes: Iterable[Box]) -> "Grid":
+        own, middles = self.own.copy(), self.middles
+        for left, top, right, bottom in boxes:
+            level = abs(middles - (top + bottom) / 2) < (bottom - top + self.tall) / 2
+            own &= ~(level & (self.centres > left - self.pitch / 4) & (self.centres < right + self.pitch / 4))
+        return replace(self, own=own)
+
+
+def fit_grid(rows: Rows, pitch: float, tall: float, extent: Box, rigid: bool) -> Grid:
+    """The grid through `rows`, with cells over all of `extent`."""
+    above = max(0, round((rows.baselines[0] - MIDDLE * tall - extent.top) / rows.line_height - 0.3))
+    below = max(0, round((extent.bottom - rows.baselines[-1] + MIDDLE * tall) / rows.line_height - 0.3))
+    numbers = np.arange(-above, rows.numbers[-1] + below + 1)
+    marks = np.concatenate(rows.marks)
+    if rigid:
+        pitch = _steady_pitch(marks, pitch)
+    phasor = phasors_of(marks, pitch).mean()
+    origin = np.angle(phasor) / (2 * np.pi) * pitch
+    first, last = round((extent.left - origin) / pitch), round((extent.right - origin) / pitch)
+    baselines = rows.baselines_of(numbers)[:, None]
+    if rigid and (centres := _rigid_centres(marks, pitch, origin + pitch * np.arange(first, last + 1))) is not None:
+        centres, baselines = np.broadcast_arrays(centres, baselines)
+    else:
+        margin = 2 + (last - first) // 20  # room for the grid to drift
+        lattice = origin + pitch * np.arange(first - margin, last + margin + 1)
+        nearest = abs(numbers[:, None] - rows.numbers).argmin(axis=1)
+        centres = lattice + _drifts(rows, lattice, pitch)[nearest]
+        sags = np.stack([_sag(*row, lattice, pitch, tall) for row in zip(rows.marks, rows.baselines, strict=True)])
+        baselines = baselines + sags[nearest]
+    own = (centres > extent.left - pitch / 2) & (centres < extent.right + pitch / 2)
+    return Grid(centres, baselines, pitch, tall, rows.line_height, own)
+
+
+def _steady_pitch(marks: Ints, pitch: float) -> float:
+    """Refine the pitch over the whole width, where an error of a thousandth would add up."""
+    centres = middles(marks[(widths(marks) <= WIDEST_OVERHANG * pitch) & (widths(marks) > 0.5 * pitch)])[0]
+    if len(centres) < FEWEST_ZONE_MARKS or np.ptp(centres) < pitch:
+        return pitch
+    cells = centres / pitch - np.angle(np.exp(2j * np.pi * centres / pitch).sum()) / (2 * np.pi)
+    near = abs(cells - cells.round()) < NEAR_CENTRE / 2
+    columns = cells[near].round()
+    columns -= columns.mean() if near.any() else 0
+    return float(columns @ centres[near] / (columns @ columns)) if near.mean() > 0.8 and columns.any() else pitch
+
+
+def _rigid_centres(marks: Ints, pitch: float, lattice: Floats) -> Floats | None:
+    """One set of columns for all rows, or None if that does not fit. A clear band may divide zones of another phase."""
+    marks = marks[marks[:, 0].argsort()]
+    phasors = phasors_of(marks, pitch) * np.exp(-2j * np.pi * lattice[0] / pitch)
+    reached = np.maximum.accumulate(marks[:, 2])
+    starts = np.flatnonzero(np.concatenate([[True], marks[1:, 0] - reached[:-1] > 0.7 * pitch]))
+    sums, counts = np.add.reduceat(phasors, starts), np.diff(starts, append=len(marks))
+    if abs(sums).sum() < RIGID_AGREEMENT * len(marks):
+        return None
+    shifts = np.angle(sums) / (2 * np.pi)
+    apart = (abs(shifts - shifts[counts.argmax()]) > OWN_PHASE) & (counts >= FEWEST_ZONE_MARKS)
+    common = np.angle(sums[~apart].sum()) / (2 * np.pi)
+    borders = (marks[starts[1:], 0] + reached[starts[1:] - 1]) / 2
+    return np.asarray(lattice + pitch * np.where(apart, shifts, common)[np.searchsorted(borders, lattice)])
+
+
+def _drifts(rows: Rows, lattice: Floats, pitch: float) -> Floats:
+    """Row × column: follow the phase along the widest row, then from row to row, so that columns stay aligned."""
+    drifts = np.zeros((len(rows.marks), len(lattice)))
+    widest = int(np.argmax([len(marks) for marks in rows.marks]))
+    for order in (range(widest, -1, -1), range(widest, len(rows.marks))):
+        inherited = np.zeros(len(lattice))
+        for row in order:
+            marks = rows.marks[row]
+            centres = middles(marks)[0]
+            expected = lattice[0] + np.interp(centres, lattice + inherited, inherited)
+            misses = (
+                phasors_of(marks, pitch)
+                * np.exp(-2j * np.pi * expected / pitch)
+                * np.minimum(widths(marks) / pitch, 0.7)
+            )
+            shift = np.angle(misses.sum() + INERTIA)
+            along = _smooth(misses * np.exp(-1j * shift), centres, lattice + inherited, pitch) + INERTIA / 2
+            turns = np.unwrap(np.angle(along))
+            turns -= 2 * np.pi * np.round(np.median(turns) / (2 * np.pi))
+            change = (shift + turns) / (2 * np.pi) * pitch
+            drifts[row] = inherited + change
+            inherited = inherited + change * (1 if row == widest else len(marks) / (len(marks) + DRIFT_ROWS))
+    return drifts
+
+
+def _sag(marks: Ints, baseline: float, lattice: Floats, pitch: float, tall: float) -> Floats:
+    """How far a row's baseline strays from level, at each column."""
+    misses = marks[:, 3] - baseline
+    standing = abs(misses) <= max(ON_BASELINE * tall, 1)
+    centres = middles(marks)[0]
+    return np.asarray(
+        _smooth(misses * standing, centres, lattice, pitch) / (_smooth(standing, centres, lattice, pitch) + INERTIA)
+    )
+
+
+def _smooth(values: Array, places: Floats, at: Floats, pitch: float) -> Array:
+    """Gaussian-weighted sums, which hold their last value beyond the ends of the row."""
+    distances = (np.clip(at, places.min(), places.max())[:, None] - places) / (DRIFT_REACH * pitch)
+    return np.asarray(np.exp(-0.5 * distances**2) @ values)

@@ -1,0 +1,94 @@
+"""Lines of type that has no grid, as pieces of ink that recognition may join or cut."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Ints, Pixels
+from glifo.imaging.marks import heights, middles
+from glifo.layout.blocks import Region
+from glifo.layout.phrases import tall_of
+from glifo.layout.rows import find_rows
+
+# In tall heights.
+ABOVE, BELOW = 1.35, 0.4  # the band around the baseline that holds the middle of every mark of a line
+HIGHEST_MARK = 2.0
+PUNCTUATION_GAP = 1.5
+NARROWEST_PIECE = 0.14
+STACKED = 0.5  # of the narrower mark: marks that overlap this much, one over the other, are one glyph
+OWN_SIZE_MARKS = 10
+OWN_SIZES = (0.82, 0.93, 1.07)  # of the block's tall height; lower still is a line with no tall letter
+
+
+@dataclass(frozen=True)
+class TextLine:
+    number: int
+    """From 0, counting blank lines."""
+    baseline: float
+    tall: float
+    pieces: Ints
+    """Piece × (left, top, right, bottom), from left to right: marks, with dots and accents joined to their letters."""
+
+
+def loose_lines(region: Region, marks: Ints) -> list[TextLine]:
+    tall = tall_of(region.phrases)
+    rows = find_rows(region.phrases, tall)
+    ys = middles(marks)[1]
+    near = (ys > region.box.top - tall) & (ys < region.box.bottom + tall) & (heights(marks) < HIGHEST_MARK * tall)
+    marks, ys = marks[near], ys[near]
+    nearest = np.searchsorted((rows.baselines[1:] + rows.baselines[:-1] - (ABOVE - BELOW) * tall) / 2, ys)
+    lines = []
+    for row, (number, baseline, seeds) in enumerate(zip(rows.numbers, rows.baselines, rows.marks, strict=True)):
+        own = _own_tall(seeds, baseline, tall)
+        level = marks[(nearest == row) & (ys > baseline - ABOVE * own) & (ys < baseline + BELOW * own)]
+        if len(members := _around(level, seeds, PUNCTUATION_GAP * own)):
+            lines.append(TextLine(int(number), float(baseline), own, _stack(members)))
+    return lines
+
+
+def cut_piece(levels: Pixels, piece: Ints, tall: float) -> Ints:
+    """The piece in slices, cut wherever its ink thins out, since touching letters meet at their thinnest."""
+    left, top, right, bottom = piece.tolist()
+    profile = levels[top:bottom, left:right].sum(axis=0, dtype=int)
+    least = max(1, round(NARROWEST_PIECE * tall))
+    dips = 1 + np.flatnonzero((profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:]))
+    cuts = [0, right - left]
+    for dip in dips[profile[dips].argsort()].tolist():
+        cut = dip + int(profile[dip + 1] < profile[dip - 1])
+        if all(abs(cut - other) > least for other in cuts):
+            cuts.append(cut)
+    cuts.sort()
+    return np.array([(left + start, top, left + end, bottom) for start, end in zip(cuts, cuts[1:], strict=False)])
+
+
+def _own_tall(seeds: Ints, baseline: float, tall: float) -> float:
+    standing = np.sort(baseline - seeds[abs(seeds[:, 3] - baseline) <= 1, 1])
+    if len(standing) < OWN_SIZE_MARKS:
+        return tall
+    ratio = standing[-2] / tall
+    return float(standing[-2]) if OWN_SIZES[0] < ratio < OWN_SIZES[1] or ratio > OWN_SIZES[2] else tall
+
+
+def _around(marks: Ints, seeds: Ints, gap: float) -> Ints:
+    """The marks between the seeds, and those that follow on from them with no wider gap."""
+    marks = marks[marks[:, 0].argsort(kind="stable")]
+    runs = np.cumsum(marks[:, 0] - np.maximum.accumulate(np.concatenate([[0], marks[:-1, 2]]))[: len(marks)] > gap)
+    among = runs[(marks[:, 2] > seeds[:, 0].min()) & (marks[:, 0] < seeds[:, 2].max())]
+    return marks[(runs >= among[0]) & (runs <= among[-1])] if among.size else marks[:0]
+
+
+def _stack(marks: Ints) -> Ints:
+    pieces: list[list[int]] = []
+    for mark in marks[middles(marks)[0].argsort(kind="stable")].tolist():
+        left, top, right, bottom = mark
+        if pieces:
+            last = pieces[-1]
+            shared = min(right, last[2]) - max(left, last[0])
+            level = min(bottom, last[3]) - max(top, last[1]) > 0
+            # Side by side, as a point under the arm of a T, they are two unless one holds the other's middle.
+            off_centre = abs(left + right - last[0] - last[2]) > STACKED * max(right - left, last[2] - last[0])
+            if shared >= STACKED * min(right - left, last[2] - last[0]) and not (level and off_centre):
+                pieces[-1] = [min(left, last[0]), min(top, last[1]), max(right, last[2]), max(bottom, last[3])]
+                continue
+        pieces.append(mark)
+    return np.array(pieces)

@@ -1,0 +1,103 @@
+"""Phrases: glyph-sized marks that follow each other closely along one baseline."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask
+from glifo.document import Box
+from glifo.imaging.marks import heights, middles, widths
+
+# In sizes of type.
+SMALLEST, LARGEST = 0.45, 1.9  # a smaller mark may sit anywhere in the line, and a larger one may span two lines
+LARGE_TYPE = 1.3
+CORE = 0.2  # marks share a line if the bands this far above and below their middles meet
+REACH = 0.9  # half the widest gap within a phrase
+ON_BASELINE = 0.14
+TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
+
+
+class Phrase(NamedTuple):
+    box: Box
+    baseline: float
+    tall: float
+    marks: Ints
+    """From left to right."""
+
+
+def find_phrases(marks: Ints, size: float) -> list[Phrase]:
+    """From the top down. Type much larger than `size` is chained apart, so that an icon joins no lines."""
+    usual = _chain(marks[glyph_sized(marks, size)], size)
+    large = marks[heights(marks) > LARGEST * size]
+    if len(large):
+        # A heading's lower-case letters may have passed for usual type.
+        doubtful = [phrase.marks for phrase in usual if _typical_height(phrase) > LARGE_TYPE * size]
+        usual = [phrase for phrase in usual if _typical_height(phrase) <= LARGE_TYPE * size]
+        large = np.concatenate([large, *doubtful])
+        usual += [phrase for phrase in _chain(large, size) if len(phrase.marks) > 1 or phrase.tall <= LARGEST * size]
+    return sorted(usual, key=lambda phrase: (phrase.baseline, phrase.box.left))
+
+
+def glyph_sized(marks: Ints, size: float) -> Mask:
+    return np.asarray((heights(marks) >= SMALLEST * size) & (heights(marks) <= LARGEST * size))
+
+
+def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:
+    """All their marks, and the phrase of each."""
+    owners = np.repeat(np.arange(len(phrases)), [len(phrase.marks) for phrase in phrases])
+    return np.concatenate([phrase.marks for phrase in phrases]), owners
+
+
+def tall_of(phrases: Sequence[Phrase]) -> float:
+    """The height of their tall glyphs. Brackets, which are taller still, hang below the baseline and do not count."""
+    marks, owners = marks_of(phrases)
+    baselines = np.array([phrase.baseline for phrase in phrases])[owners]
+    return float(_talls(marks, baselines, np.zeros_like(owners))[0])
+
+
+def quantiles(values: Floats, groups: Ints, share: float) -> Floats:
+    """For each of the groups 0, 1, 2 and so on, none of them empty, the value that `share` of the others lie below."""
+    counts = np.bincount(groups)
+    return values[np.lexsort((values, groups))][counts.cumsum() - counts + (share * (counts - 0.01)).astype(int)]
+
+
+def _typical_height(phrase: Phrase) -> float:
+    return float(np.sort(heights(phrase.marks))[len(phrase.marks) // 3])
+
+
+def _chain(marks: Ints, size: float) -> list[Phrase]:
+    if not len(marks):
+        return []
+    groups = _link(marks, size)
+    order = np.lexsort((marks[:, 0], groups))
+    marks, groups = marks[order], groups[order]
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    boxes = np.hstack([np.minimum.reduceat(marks[:, :2], starts), np.maximum.reduceat(marks[:, 2:], starts)])
+    baselines = quantiles(marks[:, 3], groups, 0.45)  # descenders are commoner than marks that float
+    talls = _talls(marks, baselines[groups], groups)
+    rows = zip(boxes.tolist(), baselines.tolist(), talls.tolist(), np.split(marks, starts[1:]), strict=True)
+    return [Phrase(Box(*box), baseline, tall, members) for box, baseline, tall, members in rows]
+
+
+def _talls(marks: Ints, baselines: Floats, groups: Ints) -> Floats:
+    standing = abs(marks[:, 3] - baselines) <= ON_BASELINE * heights(marks)
+    return quantiles((baselines - marks[:, 1])[standing], groups[standing], TALL_QUANTILE)
+
+
+def _link(marks: Ints, size: float) -> Ints:
+    """Number the chains: paint each mark's widened core on a coarse canvas, and see which cores run together."""
+    x_step, y_step = size / 3, max(1, size / 10)
+    scales = np.maximum(heights(marks), size)
+    xs, ys = middles(marks)
+    half_widths = widths(marks) / 2 + REACH * np.where(scales > LARGE_TYPE * size, scales * 0.7, size)
+    left, right = (np.maximum((xs + side * half_widths) / x_step, 0).astype(int) for side in (-1, 1))
+    top, bottom = (np.maximum((ys + side * CORE * scales) / y_step + 0.5, 0).astype(int) for side in (-1, 1))
+    bottom = np.maximum(bottom, top + 1)
+    corners = np.zeros((bottom.max() + 1, right.max() + 1), np.float32)
+    for rows, columns, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
+        np.add.at(corners, (rows, columns), np.float32(sign))
+    painted = cv2.integral(corners, sdepth=cv2.CV_32F)[1:, 1:] > 0.5
+    labels = cv2.connectedComponents(painted.view(np.uint8), connectivity=4)[1]
+    return labels[top, left] - 1

@@ -1,0 +1,97 @@
+"""Find the pitch of fixed-pitch type, and tell which phrases keep to it.
+
+A mark at `x` is the phasor exp(2πi·x / pitch). On a grid the phasors agree; in proportional type they scatter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints
+from glifo.imaging.marks import heights, middles, widths
+from glifo.layout.phrases import Phrase, marks_of
+
+NEIGHBOURS = 5  # marks are compared this far along a phrase: enough to expose proportional type, not a slow drift
+PITCHES = (0.45, 1.9)  # in heights of a typical mark; halves and thirds of a pitch fit as well, but fall outside
+WIDEST_OVERHANG = 1.12  # the usual glyph is no wider than this many cells
+PITCH_STEP = 1.008
+CANDIDATES = 3
+DISTANCE_BINS_PER_PIXEL = 2
+HALF_PITCH_SHARE = 0.75  # where twice a pitch fits nearly as well, that is the pitch
+NEAR_CENTRE = 0.3  # of a cell
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How each phrase keeps to one pitch."""
+
+    agreement: Floats
+    """From about 0 for proportional type to 1 on a perfect grid; 1 for a single mark."""
+    phasors: Array
+    """The sum over its marks, whose angle is the grid's phase."""
+
+
+def phasors_of(marks: Ints, pitch: float) -> Array:
+    """A run of touching glyphs counts as its first one."""
+    extra_cells = np.maximum(np.floor(widths(marks) / pitch - 0.3), 0)
+    return np.asarray(np.exp(2j * np.pi * (middles(marks)[0] / pitch - extra_cells / 2)))
+
+
+def fit_pitch(phrases: Sequence[Phrase], pitch: float) -> Fit:
+    marks, owners = marks_of(phrases)
+    phasors = phasors_of(marks, pitch)
+    firsts, seconds = _pairs(owners)
+    weights = _weights(marks, pitch)
+    pair_weights = weights[firsts] * weights[seconds]
+    votes = np.bincount(owners[firsts], pair_weights * (phasors[firsts] * phasors[seconds].conj()).real, len(phrases))
+    totals = np.bincount(owners[firsts], pair_weights, len(phrases))
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    return Fit(np.divide(votes, totals, np.ones(len(phrases)), where=totals > 0), np.add.reduceat(phasors, starts))
+
+
+def likely_pitches(phrases: Sequence[Phrase]) -> list[float]:
+    """A few pitches, the likeliest first."""
+    marks, owners = marks_of(phrases)
+    height = float(np.quantile(heights(marks), 0.7))
+    single = widths(marks) <= PITCHES[1] * 0.8 * height
+    marks, owners = marks[single], owners[single]
+    firsts, seconds = _pairs(owners)
+    if not len(firsts):
+        return []
+    centres = middles(marks)[0]
+    distances = np.bincount((DISTANCE_BINS_PER_PIXEL * abs(centres[seconds] - centres[firsts])).astype(int))
+    least = max(PITCHES[0] * height, float(np.quantile(widths(marks), 0.4)) / WIDEST_OVERHANG, 3)
+    pitches = least * PITCH_STEP ** np.arange(max(3, np.log(PITCHES[1] * height / least) / np.log(PITCH_STEP)))
+    found = np.flatnonzero(distances)
+    turns = np.outer(2 * np.pi / DISTANCE_BINS_PER_PIXEL / pitches, found).astype(np.float32)
+    scores = np.cos(turns) @ distances[found].astype(np.float32)
+    peaks = 1 + np.flatnonzero((scores[1:-1] > scores[:-2]) & (scores[1:-1] >= scores[2:]) & (scores[1:-1] > 0))
+    doubled = np.interp(2 * pitches[peaks], pitches, scores, right=0)
+    peaks = peaks[doubled < HALF_PITCH_SHARE * scores[peaks]]
+    return [float(pitch) for pitch in pitches[peaks[np.argsort(-scores[peaks])][:CANDIDATES]]]
+
+
+def refine_pitch(phrases: Sequence[Phrase], pitch: float) -> float:
+    """Count the cells along each phrase, step by step, and fit one slope to them all."""
+    marks, owners = marks_of(phrases)
+    whole = (widths(marks) <= WIDEST_OVERHANG * pitch) & (widths(marks) > 0.4 * pitch)
+    centres, owners = middles(marks[whole])[0], owners[whole]
+    if len(centres) < 2:
+        return pitch
+    steps = np.diff(centres, prepend=centres[0]) / pitch
+    breaks = (np.diff(owners, prepend=-1) > 0) | (abs(steps - steps.round()) > NEAR_CENTRE)
+    runs = breaks.cumsum() - 1
+    cells = steps.round().cumsum()
+    cells -= (np.bincount(runs, cells) / np.bincount(runs))[runs]
+    return float(cells @ centres / (cells @ cells)) if cells.any() else pitch
+
+
+def _weights(marks: Ints, pitch: float) -> Floats:
+    """A narrow mark may be one stroke of a broken letter."""
+    return np.asarray(np.minimum(widths(marks) / (0.6 * pitch), 1))
+
+
+def _pairs(owners: Ints) -> tuple[Ints, Ints]:
+    firsts = [np.flatnonzero(owners[lag:] == owners[:-lag]) for lag in range(1, NEIGHBOURS + 1)]
+    return np.concatenate(firsts), np.concatenate([first + lag for lag, first in enumerate(firsts, 1)])

@@ -1,0 +1,101 @@
+"""Gather a block's phrases into rows, and count the blank rows between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints
+from glifo.layout.phrases import ON_BASELINE, Phrase, marks_of, quantiles
+
+# In tall heights.
+SAME_ROW = 0.6
+TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
+ON_LATTICE = 0.18  # of a line height
+SURE_MARKS = 4  # fewer marks on a baseline may all be brackets or descenders
+CONSULTED_ROWS = 5
+LARGEST_CORRECTION = 0.5
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that hold a phrase, from the top."""
+
+    numbers: Ints
+    """From 0, counting blank rows."""
+    baselines: Floats
+    line_height: float
+    marks: list[Ints]
+
+    def baselines_of(self, numbers: Ints) -> Floats:
+        """For any rows, between and beyond those with a phrase."""
+        offsets = self.baselines - self.numbers * self.line_height
+        return np.asarray(np.interp(numbers, self.numbers, offsets) + numbers * self.line_height)
+
+
+def find_rows(phrases: Sequence[Phrase], tall: float) -> Rows:
+    marks, owners = marks_of(phrases)
+    rows = _group(phrases, tall)[owners]
+    baselines = quantiles(marks[:, 3], rows, 0.45).astype(float)
+    standing = abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1)
+    support = np.bincount(rows, standing)
+    sure = support >= min(SURE_MARKS, support.max())
+    line_height = _line_height(baselines[sure] if sure.sum() > 1 else baselines, tall)
+    numbers = np.round(np.diff(baselines, prepend=baselines[0]) / line_height).astype(int).cumsum()
+    # A scrap between two rows must not push the rows after it down.
+    numbers[sure] = (
+        numbers[sure][0] + np.round(np.diff(baselines[sure], prepend=baselines[sure][0]) / line_height).cumsum()
+    )
+    anchors = np.flatnonzero(sure)[abs(baselines[:, None] - baselines[sure]).argmin(axis=1)]
+    numbers = numbers[anchors] + np.round((baselines - baselines[anchors]) / line_height).astype(int)
+    if np.ptp(numbers[sure]):
+        line_height = float(np.ptp(baselines[sure]) / np.ptp(numbers[sure]))
+    baselines = _snap(baselines, numbers, sure, line_height, tall)
+    best_first = np.lexsort((-support, numbers))
+    kept = best_first[np.diff(numbers[best_first], prepend=numbers.min() - 1) > 0]
+    order = np.argsort(numbers[rows], kind="stable")
+    members = np.split(marks[order], np.searchsorted(numbers[rows][order], numbers[kept][1:]))
+    return Rows(numbers[kept] - numbers.min(), baselines[kept], line_height, members)
+
+
+def _group(phrases: Sequence[Phrase], tall: float) -> Ints:
+    """Number the rows from the top, and give each phrase's."""
+    baselines = np.array([phrase.baseline for phrase in phrases])
+    order = baselines.argsort()
+    rows = np.empty(len(phrases), int)
+    row, start = 0, baselines[order[0]]
+    for index in order:
+        if baselines[index] - start > SAME_ROW * tall:
+            row, start = row + 1, baselines[index]
+        rows[index] = row
+    return rows
+
+
+def _line_height(baselines: Floats, tall: float) -> float:
+    """The longest plausible step that divides most gaps between baselines."""
+    gaps = np.diff(baselines)
+    gaps = gaps[gaps >= TIGHTEST * tall]
+    if not gaps.size:
+        return USUAL_LINE_HEIGHT * tall
+    least = float(np.median(gaps[gaps < (1 + 2 * ON_LATTICE) * np.quantile(gaps, 0.1, method="lower")]))
+    steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
+    misses = gaps / steps[:, None]
+    fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75
+    evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= SURE_MARKS
+    if (least <= LOOSEST * tall or evenly_spaced) and (fits[0] or evenly_spaced or not fits.any()):
+        return least
+    oddness = abs(np.log(steps / (USUAL_LINE_HEIGHT * tall)))
+    return float(steps[(oddness - fits).argmin()])
+
+
+def _snap(baselines: Floats, numbers: Ints, sure: Ints, line_height: float, tall: float) -> Floats:
+    """Move a row onto its neighbours' lattice where its own marks mislead, as a lone bracket does."""
+    offsets = baselines - numbers * line_height
+    known = offsets[sure]
+    count = min(CONSULTED_ROWS, len(known))
+    medians = np.median(np.lib.stride_tricks.sliding_window_view(known, count), axis=1)
+    nearest = np.clip(np.searchsorted(numbers[sure], numbers) - count // 2, 0, len(medians) - 1)
+    corrections = medians[nearest] - offsets
+    outvoted = (count == CONSULTED_ROWS) & (abs(corrections) > max(ON_BASELINE * tall, 1))
+    moved = (~sure | outvoted) & (abs(corrections) < LARGEST_CORRECTION * tall)
+    return np.asarray(baselines + np.where(moved, corrections, 0))

@@ -1,0 +1,73 @@
+"""Rules: long straight strokes. They may be frames, guides and underlines, or rows of box-drawing characters."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Ints, Pixels
+from glifo.imaging.ink import Ink
+from glifo.imaging.marks import block, find_marks, heights, widths
+
+# In sizes of type.
+SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3
+THICKEST = 0.45
+CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Rules that touch each other. Both arrays are rule × (left, top, right, bottom)."""
+
+    across: Ints
+    down: Ints
+
+    @property
+    def rules(self) -> Ints:
+        return np.concatenate([self.across, self.down])
+
+
+def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:
+    """The marks that remain when rules are taken out, and the frames that those rules form."""
+    long = (widths(ink.marks) > SHORTEST_ACROSS * ink.size) | (heights(ink.marks) > SHORTEST_DOWN * ink.size)
+    if not long.any():
+        return ink.marks, []
+    (left, top), (right, bottom) = ink.marks[long, :2].min(axis=0), ink.marks[long, 2:].max(axis=0)
+    patch, origin = ink.mask[top:bottom, left:right], np.array([left, top, left, top])
+    across, across_mask = _strokes(patch, block(SHORTEST_ACROSS * ink.size, 1), ink.size)
+    down, down_mask = _strokes(patch, block(1, SHORTEST_DOWN * ink.size), ink.size)
+    if not len(across) + len(down):
+        return ink.marks, []
+    ruled = cv2.dilate(across_mask | down_mask, block(3, 3))
+    rest = ink.mask.copy()
+    rest[top:bottom, left:right] &= ~ruled
+    owners = cv2.connectedComponents(ruled)[1]
+    # A rule's box is thin, so its middle lies on it, or beside it where the rule leans.
+    of_across, of_down = (
+        owners[(rules[:, 1] + rules[:, 3]) // 2, (rules[:, 0] + rules[:, 2]) // 2] for rules in (across, down)
+    )
+    frames = [
+        Frame(across[of_across == owner] + origin, down[of_down == owner] + origin)
+        for owner in np.union1d(of_across, of_down)
+    ]
+    return find_marks(rest), frames
+
+
+def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:
+    """Erase in place, keeping the descenders that cross an underline."""
+    reach = max(2, round(CROSSING * size / 2))
+    for view, rules in ((levels, frame.across), (levels.T, frame.down[:, [1, 0, 3, 2]])):
+        for left, top, right, bottom in rules.tolist():
+            span = np.s_[max(left - 1, 0) : right + 1]
+            inside = top >= reach and bottom + reach <= len(view)
+            crossing = np.minimum(view[top - reach, span], view[bottom + reach - 1, span]) if inside else 0
+            fringe = view[max(top - 1, 0) : bottom + 1, span]
+            # The rule's blurred edge is even along its length, unlike the letters that stand on it.
+            fringe -= np.minimum(fringe, np.quantile(fringe, 0.25, axis=1, keepdims=True).astype(np.uint8))
+            view[top:bottom, span] = crossing
+
+
+def _strokes(mask: Pixels, shape: Pixels, size: float) -> tuple[Ints, Pixels]:
+    strokes = cv2.morphologyEx(mask, cv2.MORPH_OPEN, shape, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+    boxes = find_marks(strokes) if strokes.any() else np.empty((0, 4), np.int32)
+    return boxes[np.minimum(widths(boxes), heights(boxes)) <= max(2, THICKEST * size)], strokes

@@ -1,0 +1,121 @@
+"""Straighten paper: one turn for skew, then one smooth surface for curl and perspective."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.polynomial.polynomial import polyval2d, polyvander2d
+
+from glifo.arrays import Floats, Ints
+from glifo.imaging.ink import Ink
+from glifo.imaging.marks import heights, middles, widths
+from glifo.layout.phrases import find_phrases, glyph_sized, marks_of
+
+FEWEST_MARKS = 12
+MOST_MARKS = 1500  # more add nothing to the search for the skew
+SKEWS = np.radians(np.arange(-20, 20.5, 1.0))
+DEGREES = (4, 2)  # of the surface, across and down
+MARKS_PER_DEGREE = 25
+STIFFNESS = 0.3
+# In sizes of type.
+STRIP = 16
+BAND = 0.25
+PROBING_RISE = 0.3
+OUTLIERS = (0.8, 0.4, 0.25, 0.18, 0.15)  # a mark further from the surface is a descender; one limit for each round
+MARGIN = 6
+LEVEL_SHARPNESS = 1.25
+MAP_STEP = 8  # pixels between the points at which the warp is computed
+
+
+@dataclass(frozen=True)
+class Warp:
+    """From the straightened ink back to the ink as it was found."""
+
+    angle: float
+    surface: Floats
+    """Coefficients of the baselines' rise, over `area` scaled to ±1."""
+    area: Floats
+    """(left, top, right, bottom) of the text once turned."""
+    origin: tuple[float, float]
+
+    def source(self, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+        xs, ys = xs + self.origin[0], ys + self.origin[1]
+        risen = ys + polyval2d(*_scaled(xs, ys, self.area), self.surface)
+        return _turn(xs, ys + polyval2d(*_scaled(xs, risen, self.area), self.surface), self.angle)
+
+
+def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
+    """The same ink with level lines, and how to get back; the ink itself where it is level already."""
+    marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
+    if len(marks) < FEWEST_MARKS or (ink.rigid and _is_level(marks, ink.size)):
+        return ink, None
+    angle = _skew(marks[:: 1 + len(marks) // MOST_MARKS], ink.size)
+    xs, ys = _turn(*middles(marks), -angle)
+    half_sides = np.stack([widths(marks), heights(marks)] * 2, axis=1) * (-0.5, -0.5, 0.5, 0.5)
+    turned = np.stack([xs, ys] * 2, axis=1) + half_sides
+    area = np.concatenate([turned[:, :2].min(axis=0), turned[:, 2:].max(axis=0)])
+    surface = _fit_surface(turned, area, ink.size)
+    corners = _turn(np.array([0, 1, 0, 1]) * ink.levels.shape[1], np.array([0, 0, 1, 1]) * len(ink.levels), -angle)
+    left, top = np.maximum(area[:2] - MARGIN * ink.size, np.min(corners, axis=1) - ink.size)
+    right, bottom = np.minimum(area[2:] + MARGIN * ink.size, np.max(corners, axis=1) + ink.size)
+    warp = Warp(angle, surface, area, (left, top))
+    across, down = (MAP_STEP * (np.arange(side // MAP_STEP + 1) + 0.5) for side in (right - left, bottom - top))
+    x_map, y_map = (
+        cv2.resize((knots - 0.5).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
+        for knots in warp.source(*np.meshgrid(across, down))
+    )
+    return Ink.of(cv2.remap(ink.levels, x_map, y_map, cv2.INTER_LINEAR), ink.size, ink.reduction, None), warp
+
+
+def _is_level(marks: Ints, size: float) -> bool:
+    """Whether the marks stand on exactly level lines, so that the least tilt scatters them."""
+    xs = middles(marks)[0]
+    rises = PROBING_RISE * size * (xs - xs.min()) / max(np.ptp(xs), 1)
+    level, *tilted = (_sharpness((marks[:, 3] + size + 0.5 + side * rises).astype(int)) for side in (0, -1, 1))
+    return level > LEVEL_SHARPNESS * max(tilted)
+
+
+def _skew(marks: Ints, size: float) -> float:
+    """The angle at which marks fall into the fewest bands, within strips too narrow for a curl to matter."""
+    xs, ys = middles(marks)
+    strips = (xs / (STRIP * size)).astype(int)
+    bands = (ys - np.tan(SKEWS)[:, None] * (xs - (strips + 0.5) * STRIP * size)) / (BAND * size)
+    bins = (bands - bands.min()).astype(int)
+    scores = np.array([_sharpness(row) + _sharpness(row // 2) for row in bins + strips * (bins.max() + 2)])
+    return float(SKEWS[np.convolve(scores, [1, 2, 1], "same").argmax()])
+
+
+def _sharpness(bins: Ints) -> int:
+    counts = np.bincount(bins)
+    return int(counts @ counts)
+
+
+def _fit_surface(turned: Floats, area: Floats, size: float) -> Floats:
+    """Least squares on the marks' feet, with a free height for each phrase, and less heed of outliers each round."""
+    corner = np.tile(area[:2], 2)
+    marks, owners = marks_of(find_phrases(turned - corner, size))
+    marks = marks + corner
+    lines = 1 + (area[3] - area[1]) // (3 * size)
+    degrees = min(DEGREES[0], 1 + len(marks) // MARKS_PER_DEGREE), int(min(DEGREES[1], lines - 1))
+    terms = polyvander2d(*_scaled(middles(marks)[0], marks[:, 3], area), degrees)
+    terms[:, : degrees[1] + 1] = 0  # a rise that is the same all across is no bend
+    table = np.column_stack([terms, marks[:, 3]])
+    weights = np.ones(len(marks))
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    for limit in OUTLIERS:
+        means = np.add.reduceat(table * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
+        centred = table - means[owners]
+        normal = (centred.T * weights) @ centred
+        surface = np.linalg.solve(normal[:-1, :-1] + STIFFNESS * 0.01 * np.eye(len(normal) - 1), normal[:-1, -1])
+        weights = 1 / (1 + ((centred[:, -1] - centred[:, :-1] @ surface) / (0.5 * limit * size)) ** 2) ** 2
+    return surface.reshape(degrees[0] + 1, degrees[1] + 1)
+
+
+def _scaled(xs: Floats, ys: Floats, area: Floats) -> tuple[Floats, Floats]:
+    """To ±1 within the text; beyond it the surface stays as it was at the edge."""
+    left, top, right, bottom = area
+    return np.clip(2 * (xs - left) / (right - left) - 1, -1, 1), np.clip(2 * (ys - top) / (bottom - top) - 1, -1, 1)
+
+
+def _turn(xs: Floats, ys: Floats, angle: float) -> tuple[Floats, Floats]:
+    return xs * np.cos(angle) - ys * np.sin(angle), xs * np.sin(angle) + ys * np.cos(angle)

@@ -1,0 +1,55 @@
+"""Spaces where there is no grid: from the room between glyphs, less the room that their shapes usually keep."""
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints
+from glifo.imaging.marks import middles
+from glifo.layout.windows import NATURAL_PITCH
+from glifo.recognition.model import Model
+
+# In tall heights.
+USUAL_BEARING = 0.06
+NARROWEST_SPACE = 0.21  # a little over half a usual one
+SPACE_RANGE = (0.15, 0.45)
+WIDEST_SPACE = 2.0  # justified lines stretch one space this far; a wider gap sets a table's columns apart
+FIXED_PITCHES = (0.68, 1.25)
+ON_PITCH = 0.17  # of a cell
+FEWEST_STEPS = 8
+
+
+def columns_of(boxes: Ints, rows: Ints, talls: Floats, classes: Ints, model: Model) -> Ints:
+    """Each glyph's position in its line, with spaces and indents counted."""
+    if not len(boxes):
+        return np.empty(0, int)
+    first = np.diff(rows, prepend=-1) != 0
+    bearings = np.full((len(classes), 2), USUAL_BEARING) if model.bearings is None else model.bearings[classes]
+    room = (boxes[:, 0] - np.roll(boxes[:, 2], 1)) / talls - bearings[:, 0] - np.roll(bearings[:, 1], 1)
+    steps = _fixed_steps(np.diff(middles(boxes)[0], prepend=0) / talls, first)
+    if steps is None:
+        steps = 1 + np.where(room > WIDEST_SPACE, np.round(room / NATURAL_PITCH), room > _space_threshold(room[~first]))
+    steps[first] = ((boxes[first, 0] - boxes[first, 0].min()) / (NATURAL_PITCH * talls[first]) + 0.2).astype(int)
+    totals = steps.cumsum()
+    return np.asarray(totals - np.maximum.accumulate(np.where(first, totals - steps, 0)), int)
+
+
+def _fixed_steps(distances: Floats, first: Ints) -> Floats | None:
+    """Cells from glyph to glyph where they keep a pitch, as in a crop too short for its grid to be found."""
+    between = distances[~first]
+    if len(between) < 1:
+        return None
+    pitch = np.median(between[between < 1.5 * between.min()])
+    cells = between / pitch
+    if not FIXED_PITCHES[0] < pitch < FIXED_PITCHES[1] or (abs(cells - cells.round()) > ON_PITCH * 1.5).any():
+        return None
+    return np.maximum(np.round(distances / pitch), 1)
+
+
+def _space_threshold(room: Floats) -> float:
+    """Halfway between the usual room within words and the usual space."""
+    if len(room) < FEWEST_STEPS:
+        return 1.3 * NARROWEST_SPACE
+    tracking = float(np.quantile(room, 0.4))
+    spaces = room[room > tracking + NARROWEST_SPACE]
+    return tracking + float(
+        np.clip((np.median(spaces) - tracking) / 2, *SPACE_RANGE) if spaces.size else NARROWEST_SPACE
+    )
