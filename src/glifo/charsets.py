@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from glifo.errors import UsageError
 
@@ -43,7 +44,8 @@ def parse_charset(spec: str) -> str:
         _refuse_misspelt_name(part)
     if not any(part.strip().lower() in NAMED for part in parts):
         parts = [spec]
-    spans = [_span(*item) for part in parts for item in _ITEM.findall(NAMED.get(part.strip().lower(), part))]
+    items = [item for part in parts for item in _ITEM.findall(NAMED.get(part.strip().lower(), part))]
+    spans = [_codes(*item) for item in items]
     if sum(map(len, spans)) > MAX_CHARACTERS:
         raise UsageError(f"the charset holds more than {MAX_CHARACTERS:,} characters; narrow its ranges")
     characters = dict.fromkeys(chr(code) for span in spans for code in span)
@@ -52,11 +54,13 @@ def parse_charset(spec: str) -> str:
     raise UsageError(f"the charset is empty; give characters, ranges such as A-Z, or one of {', '.join(NAMED)}")
 
 
-def _span(first: str, last: str) -> range:
+def _codes(first: str, last: str) -> Sequence[int]:
     first, last = first[-1], (last or first)[-1]
-    if first > last:
+    if first <= last:
+        return range(ord(first), ord(last) + 1)
+    if first.isalnum() and last.isalnum():
         raise UsageError(f"the charset's range {first}-{last} runs backwards; write \\- for a hyphen")
-    return range(ord(first), ord(last) + 1)
+    return [ord(first), ord("-"), ord(last)]  # signs in a row, as in +-*/
 
 
 def _refuse_misspelt_name(part: str) -> None:

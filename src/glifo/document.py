@@ -1,8 +1,13 @@
 """What reading returns: documents of pages of blocks of lines of glyphs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from importlib import import_module
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 UNKNOWN = "\ufffd"
 """The text of a shape unlike anything that the model knows."""
@@ -20,6 +25,14 @@ class Box(NamedTuple):
     def around(cls, boxes: Iterable["Box"]) -> "Box":
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
 
 
 class Alternative(NamedTuple):
@@ -39,12 +52,38 @@ class Glyph(NamedTuple):
     spaces_before: int
 
 
+class Word(NamedTuple):
+    """Glyphs with no space between them."""
+
+    text: str
+    box: Box
+    confidence: float
+    """That of its least certain glyph."""
+    glyphs: tuple[Glyph, ...]
+
+    @classmethod
+    def of(cls, glyphs: tuple[Glyph, ...]) -> "Word":
+        texts, boxes, confidences, *_ = zip(*glyphs, strict=True)
+        return cls("".join(texts), Box.around(boxes), min(confidences), glyphs)
+
+
+class Repair(NamedTuple):
+    """A change that made a line pass its check. A blank text stands for no glyph."""
+
+    before: str
+    after: str
+    box: Box
+
+
 @dataclass(frozen=True)
 class Line:
     """At least one glyph, from left to right."""
 
     glyphs: tuple[Glyph, ...]
     blank_lines_before: int = 0
+    passed: bool | None = None
+    """Whether it passes its check, once repaired; None where no check applies."""
+    repairs: tuple[Repair, ...] = ()
 
     @property
     def text(self) -> str:
@@ -53,6 +92,11 @@ class Line:
     @property
     def box(self) -> Box:
         return Box.around(glyph.box for glyph in self.glyphs)
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        starts = [index for index, glyph in enumerate(self.glyphs) if glyph.spaces_before or not index]
+        return tuple(Word.of(self.glyphs[start:end]) for start, end in pairwise([*starts, len(self.glyphs)]))
 
 
 class Cell(NamedTuple):
@@ -95,6 +139,10 @@ class Page:
         return tuple(line for block in self.blocks for line in block.lines)
 
     @property
+    def doubts(self) -> tuple[Glyph, ...]:
+        return tuple(glyph for line in self.lines for glyph in line.glyphs if glyph.doubtful)
+
+    @property
     def text(self) -> str:
         return "\n\n".join(block.text for block in self.blocks)
 
@@ -102,8 +150,32 @@ class Page:
 @dataclass(frozen=True)
 class Document:
     pages: tuple[Page, ...]
+    source: Any = field(default=None, repr=False, compare=False)
+    """What was read. `proof` opens it again, so that a document holds no pixels of its own."""
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for page in self.pages for line in page.lines)
+
+    @property
+    def doubts(self) -> tuple[Glyph, ...]:
+        return tuple(glyph for page in self.pages for glyph in page.doubts)
+
+    @property
+    def repairs(self) -> tuple[Repair, ...]:
+        return tuple(repair for line in self.lines for repair in line.repairs)
 
     @property
     def text(self) -> str:
         """A blank line separates blocks, and a form feed pages."""
         return "\n\f".join(page.text for page in self.pages)
+
+    def proof(self, index: int = 0) -> "Image":
+        """The reading of `pages[index]`, drawn over its picture."""
+        # Every stage imports this module, so it imports none of them until a picture is asked for.
+        proof: Image = import_module("glifo.formats.proof").proof_of(self.source, self.pages[index])
+        return proof
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook shows."""
+        return self.proof()._repr_png_() if self.pages and self.source is not None else None

@@ -59,7 +59,7 @@ class _Commands(click.Group):
 
 def _fail(message: object, exit_code: int) -> NoReturn:
     if os.environ.get("GLIFO_DEBUG"):
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
     say(message)
     sys.exit(exit_code)
 

@@ -27,14 +27,14 @@ def decode_bmp(file: BinaryIO, name: str) -> Pixels | None:
     magic, offset, header_size, width, height, _, depth, compression, colours, *masks = headers
     if magic != b"BM" or header_size not in _WINDOWS_HEADER_SIZES or (compression, depth) not in _KINDS:
         return None
-    check_size(width, abs(height), name)
+    check_size((width, abs(height)), name)
     stride = (width * depth + 31) // 32 * 4
     rows = _read(file, offset, abs(height), stride)[:: -1 if height > 0 else 1]
     if depth <= 8:
         palette = _read(file, _FILE_HEADER_BYTES + header_size, min(colours or 256, 1 << depth), 4)[:, 2::-1]
         shifts = np.arange(8 - depth, -1, -depth, dtype=np.uint8)
         indices = (rows[..., None] >> shifts & (1 << depth) - 1).reshape(len(rows), -1)[:, :width]
-        return palette.take(indices, axis=0, mode="clip")
+        return np.asarray(palette.take(indices, axis=0, mode="clip"))
     if compression == _PLAIN:
         masks = _PLAIN_16_BIT_MASKS
     elif header_size < _FIRST_SIZE_WITH_ALPHA or not masks[3]:

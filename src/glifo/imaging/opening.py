@@ -78,6 +78,12 @@ def name_of(source: Source) -> str:
     return name if isinstance(name, str) else "the picture"
 
 
+def read_stream(stream: BinaryIO, name: str) -> bytes:
+    if len(content := stream.read(MAX_STREAM_BYTES + 1)) > MAX_STREAM_BYTES:
+        raise InputError(f"{name}: over the limit of {MAX_STREAM_BYTES // MEGABYTE} MB for a pipe; save it as a file")
+    return content
+
+
 def parse_pages(spec: str) -> list[tuple[int, int | None]]:
     """The first and last page of each range; None for the end of the file."""
     spans = []
@@ -160,11 +166,7 @@ def _seekable(source: StrPath | bytes | BinaryIO, name: str, stack: ExitStack) -
         source = stack.enter_context(Path(source).open("rb"))  # noqa: SIM115
     elif not hasattr(source, "read"):
         raise UsageError(f"cannot read a {type(source).__name__}; pass a path, bytes, a PIL image or a NumPy array")
-    if source.seekable() and source.tell() == 0:
-        return source
-    if len(content := source.read(MAX_STREAM_BYTES + 1)) > MAX_STREAM_BYTES:
-        raise InputError(f"{name}: over the limit of {MAX_STREAM_BYTES // MEGABYTE} MB for a pipe; save it as a file")
-    return io.BytesIO(content)
+    return source if source.seekable() and source.tell() == 0 else io.BytesIO(read_stream(source, name))
 
 
 def _tiff_pages(image: Image.Image) -> list[int]:

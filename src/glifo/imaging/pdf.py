@@ -67,13 +67,13 @@ def _page_pixels(page: pdfium.PdfPage, name: str) -> Pixels:
     marks = [mark for mark in page.get_objects() if _shows(mark)]
     pictures = [mark for mark in marks if isinstance(mark, pdfium.PdfImage)]
     for picture in pictures:
-        check_size(*picture.get_px_size(), name)
+        check_size(picture.get_px_size(), name)
     if len(marks) == len(pictures) == 1 and (scan := _own_pixels(pictures[0], page, name)) is not None:
         return scan
     scale = DRAWING_DPI / POINTS_PER_INCH
     if pictures and len(pictures) == len(marks):  # a scan in strips or layers
         scale = _pixels_per_point(max(pictures, key=lambda picture: math.prod(picture.get_px_size()))) or scale
-    check_size(*(math.ceil(side * scale) for side in page.get_size()), name)
+    check_size([math.ceil(side * scale) for side in page.get_size()], name)
     return _copy(page.render(scale), name)
 
 

@@ -1,5 +1,7 @@
 """Pictures of any mode, depth and orientation, as the 8-bit pixels that a viewer would show."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -22,7 +24,8 @@ _UPRIGHTING = {
 }
 
 
-def check_size(width: int, height: int, name: str) -> None:
+def check_size(size: Sequence[int], name: str) -> None:
+    width, height = size
     if width * height > MAX_PIXELS:
         raise InputError(
             f"{name}: {width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels a page; "
@@ -33,7 +36,7 @@ def check_size(width: int, height: int, name: str) -> None:
 
 
 def pixels_of_image(image: Image.Image, name: str) -> Pixels:
-    check_size(*image.size, name)
+    check_size(image.size, name)
     image.load()  # this already turns a TIFF upright, and drops its tag
     if (turn := _UPRIGHTING.get(image.getexif().get(_ORIENTATION_TAG, 1))) is not None:
         image = image.transpose(turn)
@@ -52,7 +55,7 @@ def pixels_of_array(array: Array, name: str) -> Pixels:
         raise InputError(
             f"{name}: {array.dtype} of shape {array.shape} is no picture; pass numbers as row x column (x channel)"
         )
-    check_size(array.shape[1], array.shape[0], name)
+    check_size(array.shape[1::-1], name)
     array = np.atleast_3d(array)
     if array.shape[2] in (1, 3):
         return _to_bytes(array)
@@ -80,4 +83,4 @@ def _flatten(colours: Pixels, alpha: Pixels) -> Pixels:
     light = 2 * cv2.sumElems(cv2.multiply(grey, alpha, scale=1 / 255))[0] > cv2.sumElems(alpha)[0]
     cover = alpha if colours.ndim == 2 else cv2.merge([alpha] * 3)
     shown = cv2.multiply(colours, cover, scale=1 / 255)
-    return shown if light else cv2.add(shown, ~cover)
+    return shown if light else cv2.add(shown, cv2.bitwise_not(cover))

@@ -1,0 +1,153 @@
+"""Deal a batch out to an executor, and give its results back in order."""
+
+import io
+import math
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from glifo.batch.inputs import Input
+from glifo.batch.work import Job, Reading, Task, keep_model, work
+from glifo.errors import GlifoError, InputError
+from glifo.files import MEGABYTE, StrPath, read_bytes
+from glifo.formats import format_named
+from glifo.imaging.opening import Pages, page_numbers, parse_pages
+from glifo.recognition.model import Model, locate
+from glifo.recognition.reading import Options, Reader
+
+TASKS_PER_FILE = 32  # a long file is shared out, but each task has to open it anew
+MAX_SENT_BYTES = 64 * MEGABYTE  # workers on other machines open a larger file by its path
+
+_Answer = list[Reading] | GlifoError | None
+_Pending = deque[tuple[Task, Future[_Answer]]]
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor | None = None
+    """None reads in the calling thread."""
+    tasks_ahead: int = 0
+    """Enough to keep them busy. It bounds the results that wait for their turn, and so the memory."""
+    remote: bool = False
+    """Whether they may not see this machine's files."""
+
+
+class Part(NamedTuple):
+    """Some pages of a file, or why they could not be read."""
+
+    input: Input
+    readings: list[Reading]
+    error: GlifoError | None
+    last: bool
+    only: bool
+    """Whether the file gives just one page."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    model: Model
+    model_path: Path | None
+    job: Job
+
+    @classmethod
+    def of(cls, model: Model | StrPath, format: str, pages: Pages, **options: Unpack[Options]) -> "Batch":
+        """Refuses bad options before any file is read."""
+        format_named(format)
+        if isinstance(pages, str):
+            parse_pages(pages)
+        elif pages is not None:
+            pages = tuple(pages)
+        loaded, key = Reader.of(model, **options).model, os.urandom(8).hex()
+        keep_model(key, loaded)  # where threads and forked processes will find it
+        return cls(loaded, None if isinstance(model, Model) else locate(model), Job(key, options, pages, format))
+
+    @cached_property
+    def model_content(self) -> bytes:
+        self.model.save(content := io.BytesIO())
+        return content.getvalue()
+
+    def run(self, inputs: Iterable[Input], workers: Workers, one_output: bool = False) -> Iterator[Part]:
+        """Every file ends in a part that is its `last`, and gives nothing after an error."""
+        failed = None
+        for task, answer in self._answers(self._tasks(inputs, workers.remote, one_output), workers):
+            if task.input is failed:
+                continue
+            if isinstance(answer, GlifoError):
+                failed = task.input
+                yield Part(task.input, [], answer, last=True, only=False)
+            else:
+                yield Part(task.input, answer, None, task.last, task.only)
+
+    def _tasks(self, inputs: Iterable[Input], remote: bool, one_output: bool) -> Iterator[Task]:
+        offset = 0
+        for item in inputs:
+            try:
+                numbers = page_numbers(item.source, self.job.pages)
+                item = _portable(item) if remote else item
+            except InputError as error:
+                item, numbers = replace(item, content=InputError(*error.args)), []
+            size = max(math.ceil(len(numbers) / TASKS_PER_FILE), 1)
+            for start in range(0, max(len(numbers), 1), size):
+                yield Task(item, numbers[start : start + size], offset, start + size >= len(numbers), len(numbers) == 1)
+            offset += max(numbers, default=0) * one_output
+
+    def _answers(self, tasks: Iterator[Task], workers: Workers) -> Iterator[tuple[Task, list[Reading] | GlifoError]]:
+        pending: _Pending = deque()
+        try:
+            for task in tasks:
+                pending.append((task, self._submit(task, workers)))
+                if len(pending) > workers.tasks_ahead:
+                    yield self._collect(pending, workers)
+            while pending:
+                yield self._collect(pending, workers)
+        finally:
+            for _, future in pending:
+                future.cancel()
+
+    def _submit(self, task: Task, workers: Workers, model: bytes | None = None) -> Future[_Answer]:
+        if workers.executor is None or isinstance(task.input.content, InputError):
+            done: Future[_Answer] = Future()
+            done.set_result(work(self.job, task, model))
+            return done
+        try:
+            return workers.executor.submit(work, self.job, task, model)
+        except Exception as cause:  # each kind of executor has its own
+            raise GlifoError(f"the workers are gone ({cause}); run the batch again to go on") from cause
+
+    def _collect(self, pending: _Pending, workers: Workers) -> tuple[Task, list[Reading] | GlifoError]:
+        task, future = pending[0]
+        if (answer := _result(task, future, retry=True)) is None:
+            # Its worker lacked the model, or died, perhaps of another task. Others may have come back as well.
+            pending[0] = task, self._submit(task, workers, self.model_content)
+            for index, (other, future) in enumerate(list(pending)):
+                if future.done() and not future.cancelled() and not future.exception() and future.result() is None:
+                    pending[index] = other, self._submit(other, workers, self.model_content)
+            answer = _result(*pending[0], retry=False)
+        pending.popleft()
+        assert answer is not None
+        return task, answer
+
+
+def _result(task: Task, future: Future[_Answer], retry: bool) -> _Answer:
+    try:
+        return future.result()
+    except Exception as cause:
+        if os.environ.get("GLIFO_DEBUG"):
+            raise
+        if retry and isinstance(cause, BrokenExecutor):
+            return None
+        return GlifoError(f"{task.input.name}: its worker failed ({cause!r}); try it alone, with --jobs 1")
+
+
+def _portable(item: Input) -> Input:
+    if not isinstance(item.content, str):
+        return item
+    path = Path(item.content).absolute()
+    return replace(
+        item, content=str(path) if path.stat().st_size > MAX_SENT_BYTES else read_bytes(path, MAX_SENT_BYTES)
+    )

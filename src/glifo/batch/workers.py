@@ -1,0 +1,112 @@
+"""Where a batch runs: this machine's cores, or a Dask cluster."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from typing import Any
+
+from glifo.batch.running import Batch, Workers
+from glifo.batch.work import receive_model
+from glifo.errors import GlifoError, MissingExtraError
+
+TASKS_AHEAD = 3  # for each worker
+PATIENCE = 20  # seconds to wait for a scheduler, and for its first worker
+
+FORKS = sys.platform == "linux"
+"""A forked process starts at once, with the model loaded. Elsewhere it must import and load everything again."""
+
+PAGES_WORTH_PROCESSES = 4 if FORKS else 60  # fewer are read sooner without the processes' start
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def threads(count: int) -> Iterator[Workers]:
+    """Safe in any program, but Python's lock keeps them from filling the cores."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1), ThreadPoolExecutor(count) as executor:
+        yield Workers(executor, TASKS_AHEAD * count)
+
+
+@contextmanager
+def processes(count: int, batch: Batch) -> Iterator[Workers]:
+    """For a program that has started no threads, as the command line has not."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if FORKS else "spawn")
+    count = min(count, 61) if sys.platform == "win32" else count  # the most that Windows can wait for
+    model = b"" if FORKS else batch.model_content
+    pool = _Renewing(lambda: ProcessPoolExecutor(count, context, _start_process, (batch.job.model_key, model)))
+    try:
+        yield Workers(pool, TASKS_AHEAD * count)
+    except BaseException:
+        for child in multiprocessing.active_children():  # a task may be many pages long, and nobody wants it now
+            child.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster(address: str, batch: Batch) -> Iterator[Workers]:
+    """The workers of a Dask scheduler. Each is sent the model once; one that joins later asks for it."""
+    try:
+        from distributed import Client
+    except ImportError as cause:
+        raise MissingExtraError.of("--scheduler", "cluster") from cause
+    try:
+        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as cause:
+        raise GlifoError(f"{address}: no Dask scheduler answers ({cause}); check the address") from cause
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError as cause:
+            raise GlifoError(f"{address}: the scheduler has no workers; start some with `dask worker`") from cause
+        client.run(receive_model, batch.job.model_key, batch.model_content, on_error="ignore")
+        capacity = max(sum(client.nthreads().values()), 2)
+        yield Workers(client.get_executor(pure=False), 2 * TASKS_AHEAD * capacity, remote=True)
+
+
+class _Renewing(Executor):
+    """Starts a new pool when one breaks, as it does when the system kills a worker that has run out of memory."""
+
+    def __init__(self, start: Callable[[], Executor]) -> None:
+        self._start, self._pool = start, start()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        try:
+            return self._pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            self._pool.shutdown()
+            self._pool = self._start()
+            return self._pool.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _start_process(model_key: str, model: bytes) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent answers for it
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    if model:
+        receive_model(model_key, model)
+
+
+def _follow_parent() -> None:
+    """A worker whose parent was killed would wait for tasks for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,107 @@
+"""From what a model saw to text, with a confidence for every glyph."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask
+from glifo.document import UNKNOWN, Alternative, Block, Box, Glyph, Line, Repair
+from glifo.recognition.draft import Draft, are_glyphs
+from glifo.recognition.evidence import Evidence
+
+if TYPE_CHECKING:
+    from glifo.recognition.constraints import Constraints
+
+SURE = 0.98
+"""A glyph with less confidence is doubtful. Chosen so that the doubtful hold nine errors in ten."""
+
+SURELY_EMPTY = 0.8  # a place that gives no glyph, with less confidence than this, puts its neighbour in doubt
+MAX_ALTERNATIVES = 3
+LEAST_ALTERNATIVE = 0.001
+
+
+def decode(evidence: Evidence, constraints: "Constraints | None" = None) -> Block | None:
+    """The likeliest text that fits the constraints; None if no place holds a glyph."""
+    draft = Draft.of(evidence)
+    if constraints and draft.lines:
+        draft = constraints.apply(draft)
+    is_glyph = are_glyphs(draft.options)
+    in_line = np.full(len(draft.choices), -1)
+    for number, line in enumerate(draft.lines):
+        in_line[line.start : line.stop] = number
+    places = np.flatnonzero(is_glyph[draft.choices] & (in_line >= 0))
+    if not places.size:
+        return None
+
+    starts = np.flatnonzero(np.diff(in_line[places], prepend=-1))
+    lines = [draft.lines[number] for number in in_line[places[starts]]]
+    confidences = np.minimum(np.exp(draft.beliefs[places, draft.choices[places]]), 1)
+    texts = [draft.options[choice] for choice in draft.choices[places].tolist()]
+    doubtful = (confidences < SURE) | draft.suspect[places] | _beside_lost(draft, evidence.rows, places, is_glyph)
+    if UNKNOWN in draft.options:
+        doubtful |= draft.choices[places] == draft.options.index(UNKNOWN)
+    glyphs = tuple(
+        map(
+            Glyph,
+            texts,
+            map(Box._make, evidence.boxes[places].tolist()),
+            confidences.tolist(),
+            doubtful.tolist(),
+            _alternatives(draft, places, confidences),
+            _spaces(draft, places, starts, lines).tolist(),
+        )
+    )
+    rows = evidence.rows[places[starts]]
+    blank_lines = np.maximum(np.diff(rows, prepend=rows[0]) - 1, 0).tolist()
+    return Block(
+        tuple(
+            Line(glyphs[start:end], blanks, draft.passed.get(line), _repairs(draft, evidence.boxes, line))
+            for line, start, end, blanks in zip(lines, starts, [*starts[1:], None], blank_lines, strict=True)
+        ),
+        evidence.cell,
+    )
+
+
+def _spaces(draft: Draft, places: Ints, starts: Ints, lines: list[range]) -> Ints:
+    """Before each glyph. The least indented line starts at the margin."""
+    blanks = np.array([text == " " for text in draft.options])[draft.choices]
+    so_far = np.cumsum(draft.gaps + blanks)
+    spaces = np.diff(so_far[places], prepend=0)
+    firsts = [line.start for line in lines]
+    indents = so_far[places[starts]] - so_far[firsts] + draft.gaps[firsts] + blanks[firsts]
+    spaces[starts] = indents - indents.min()
+    return spaces
+
+
+def _beside_lost(draft: Draft, rows: Ints, places: Ints, is_glyph: Mask) -> Mask:
+    """Which glyphs stand next to a place that gave none, but may hold one: there is no other glyph to mark."""
+    empty = np.flatnonzero(~is_glyph[draft.choices])
+    lost = empty[np.exp(draft.beliefs[empty]) @ ~is_glyph < SURELY_EMPTY]
+    following = np.searchsorted(places, lost)
+    before, after = np.maximum(following - 1, 0), np.minimum(following, len(places) - 1)
+    neighbours = np.where(rows[places[before]] == rows[lost], before, after)
+    beside = np.zeros(len(places), bool)
+    beside[neighbours[rows[places[neighbours]] == rows[lost]]] = True
+    return beside
+
+
+def _alternatives(draft: Draft, places: Ints, confidences: Floats) -> list[tuple[Alternative, ...]]:
+    alternatives: list[tuple[Alternative, ...]] = [()] * len(places)
+    unsure = np.flatnonzero(confidences <= 1 - LEAST_ALTERNATIVE)
+    beliefs = draft.beliefs[places[unsure]]
+    beliefs[np.arange(len(unsure)), draft.choices[places[unsure]]] = -np.inf
+    rows, options = np.nonzero(beliefs >= np.log(LEAST_ALTERNATIVE))
+    shares = np.exp(beliefs[rows, options])
+    order = np.argsort(-shares, kind="stable")
+    for glyph, option, share in zip(*(part[order].tolist() for part in (unsure[rows], options, shares)), strict=True):
+        if len(alternatives[glyph]) < MAX_ALTERNATIVES:
+            alternatives[glyph] += (Alternative(draft.options[option], min(share, 1.0)),)
+    return alternatives
+
+
+def _repairs(draft: Draft, boxes: Ints, line: range) -> tuple[Repair, ...]:
+    return tuple(
+        Repair(draft.options[before], draft.options[draft.choices[place]], Box(*boxes[place].tolist()))
+        for place, before in sorted(draft.repaired.items())
+        if place in line
+    )
