@@ -140,6 +140,12 @@ def locate(name: StrPath) -> Path:
     raise ModelError(f"{name}: no such model; give the path of a {SUFFIX} file, or one of: {', '.join(BUILT_IN)}")
 
 
+def is_model_file(path: Path) -> bool:
+    """Whether the file starts as a model does, though it may be damaged further on or too new."""
+    with path.open("rb") as file:
+        return rb"\"kind\": \"model\"" in file.read(128)
+
+
 @cache
 def _built_in(name: str) -> Model:
     return load(locate(name))

@@ -1,0 +1,55 @@
+"""`glifo info`: describe a model."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from glifo.recognition.model import Model
+
+SOURCES_NAMED = 8  # of each kind
+
+
+@click.command()
+@click.argument("model", default="print")
+def info(model: str) -> None:
+    """Describe a model: a path, or a built-in name (print, digits)."""
+    from glifo.files import MEGABYTE
+    from glifo.recognition.model import load, locate
+    from glifo.storage import FORMAT_VERSION
+
+    loaded, path = load(model), locate(model)
+    file = f"{path} ({path.stat().st_size / MEGABYTE:.1f} MB, format version {FORMAT_VERSION})"
+    for name, value in [("file", file), *_describe(loaded)]:
+        click.echo(f"{name + ':':13}{''.join(c if c.isprintable() else repr(c)[1:-1] for c in value)}")
+
+
+def _describe(model: "Model") -> Iterator[tuple[str, str]]:
+    from glifo.kernel import Perceptron
+    from glifo.layout.windows import Geometry
+    from glifo.nn import Network
+
+    classifier, geometry = model.classifier, model.geometry
+    if isinstance(classifier, Network):
+        sizes, activations = "-".join(map(str, classifier.sizes)), ",".join(classifier.activations)
+        yield "classifier", f"network {sizes} ({activations}), {classifier.parameters.size:,} weights"
+    elif isinstance(classifier, Perceptron):
+        yield (
+            "classifier",
+            f"kernel perceptron, {classifier.learnt.kernel}, {len(classifier.support):,} support vectors",
+        )
+    yield "recipe", f"{'plain' if model.plain else 'default'}, on {model.features}"
+    size = f"{geometry.width}×{geometry.height} pixels"
+    if isinstance(geometry, Geometry):
+        yield "window", f"{size}, pitch {geometry.pitch:g}, baseline {geometry.baseline:g}, capitals {geometry.tall:g}"
+    else:
+        yield "window", f"{size}, one glyph scaled to fit"
+    for tiles in model.tiles:
+        yield "cells", f"{len(tiles.cells)} of {tiles.cells.shape[2]}×{tiles.cells.shape[1]} pixels"
+    for kind in dict.fromkeys(lesson.kind for lesson in model.lessons if lesson.kind != "built-in"):
+        names = list(dict.fromkeys(lesson.source for lesson in model.lessons if lesson.kind == kind))
+        more = f" and {len(names) - SOURCES_NAMED:,} more" * (len(names) > SOURCES_NAMED)
+        yield "taught from", f"{kind}: {', '.join(names[:SOURCES_NAMED])}{more}"
+    yield "characters", str(len(model.characters))
+    yield "alphabet", " ".join(model.characters)

@@ -1,0 +1,53 @@
+"""Compare each glyph of a page with the others, which needs no model that can read the typeface."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from glifo import nn
+from glifo.arrays import Floats, Ints, Pixels
+from glifo.layout.windows import Geometry
+from glifo.recognition.features import FEATURES
+from glifo.recognition.model import Model
+from glifo.teaching.lessons import ranks
+
+PEERS_A_CLASS = 40
+NEAREST = 3  # one slip, or the same one twice, cannot vouch for itself
+BLUR = 0.8  # window pixels
+ROWS_AT_ONCE = 2048
+
+
+def appearance(windows: Pixels, model: Model) -> Floats:
+    """Unit vectors that are close for one character: half the ink of its core, half what the model makes of it."""
+    rows = FEATURES[model.features](windows)
+    if not isinstance(model.geometry, Geometry):
+        return _unit(rows)
+    count, height, width = windows.shape
+    from_centre = np.abs(np.arange(width) + 0.5 - width / 2)
+    focus = np.clip(model.geometry.pitch / 2 + 1 - from_centre, 0, 2).astype(np.float32)
+    cores = (windows * focus)[:, :, focus > 0].transpose(1, 0, 2).reshape(height, -1)
+    ink = _unit(cv2.GaussianBlur(cores, (0, 0), BLUR).reshape(height, count, -1).transpose(1, 0, 2).reshape(count, -1))
+    if not isinstance(model.classifier, nn.Network) or len(model.classifier.layers) < 2:
+        return ink
+    return _unit(np.hstack([ink, _unit(model.classifier[:-1].predict(rows))]))
+
+
+def class_distances(looks: Floats, labels: Ints, classes: int, rng: Generator) -> Floats:
+    """Glyph × class: the mean distance to the nearest other glyphs with that label, and infinity if there are none."""
+    peers = np.flatnonzero((labels >= 0) & (ranks(labels, rng) < PEERS_A_CLASS))
+    members = {label: np.flatnonzero(labels[peers] == label) for label in np.unique(labels[peers])}
+    distances = np.full((len(looks), classes), np.inf, np.float32)
+    for start in range(0, len(looks), ROWS_AT_ONCE):
+        part = np.arange(start, min(start + ROWS_AT_ONCE, len(looks)))
+        apart = np.sqrt(np.maximum(2 - 2 * looks[part] @ looks[peers].T, 0))
+        apart[part[:, None] == peers] = np.inf
+        for label, columns in members.items():
+            nearest = np.sort(apart[:, columns], axis=1)[:, :NEAREST]
+            found = np.isfinite(nearest)
+            total = np.where(found, nearest, 0).sum(axis=1)
+            distances[part, label] = np.where(found[:, 0], total / np.maximum(found.sum(axis=1), 1), np.inf)
+    return distances
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)

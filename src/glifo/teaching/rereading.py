@@ -1,0 +1,68 @@
+"""Study pages again with a model that has learnt from them, until their transcripts fit."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from numpy.random import Generator
+
+from glifo.errors import InputError
+from glifo.recognition.lesson import Lesson
+from glifo.recognition.model import Model
+from glifo.teaching.pages import Study, study
+from glifo.teaching.progress import Note, Progress, Step
+from glifo.teaching.sources import Sources
+from glifo.teaching.transcripts import Page
+
+READINGS = 4
+ENOUGH = 0.985  # of the transcripts fit: the rest is slips
+WORTH_ANOTHER = 0.01  # a reading must make this much more of them fit than the one before
+BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
+SHORT = 100  # characters: a line's picture, of which a collection may have a few bad ones
+
+
+def lessons_of_pages(
+    sources: Sources,
+    reader: Model,
+    judge: Model,
+    learn: Callable[[Sequence[Lesson]], Model],
+    rng: Generator,
+    progress: Progress,
+) -> list[Lesson]:
+    """A lesson for each page. `learn` makes a better reader from the lessons so far."""
+    best: list[Study] = []
+    for reading in range(1, READINGS + 1):
+        studies = list(study(_counted(sources, reading, progress), reader, judge, rng))
+        gain = _fit(studies) - _fit(best)
+        best = studies if gain > 0 or not best else best
+        lessons = [each.lesson for each in best if each.lesson.texts]
+        if _fit(best) >= ENOUGH or gain < WORTH_ANOTHER or reading == READINGS or not lessons:
+            break
+        reader = learn([each.lesson for each in best if _belongs(each)] or lessons)
+    _report(best, progress)
+    return [each.lesson for each in best if _belongs(each)]
+
+
+def _counted(sources: Sources, reading: int, progress: Progress) -> Iterator[Page]:
+    stage = "reading the pages" + " again" * (reading > 1)
+    for done, page in enumerate(sources.pages()):
+        progress(Step(stage, done, max(done + 1, len(sources.transcribed))))
+        yield page
+
+
+def _fit(studies: Sequence[Study]) -> float:
+    return sum(each.fitting for each in studies) / max(sum(each.tokens for each in studies), 1)
+
+
+def _belongs(page: Study) -> bool:
+    return page.fitting > BELONGS * page.tokens
+
+
+def _report(studies: Sequence[Study], progress: Progress) -> None:
+    strays = [each for each in studies if not _belongs(each)]
+    for stray in strays:
+        problem = f"{stray.name}: only {stray.fitting} of its {stray.tokens} characters fit the picture"
+        if 2 * len(strays) > len(studies) or (stray.tokens > SHORT and stray.lines > 1):
+            raise InputError(f"{problem}; check that it is the transcript of this page")
+        progress(Note(f"{problem}, so it is left out", warning=True))
+    for each in filter(_belongs, studies):
+        for misfit in each.misfits:
+            progress(Note(f"{misfit}; left out", warning=True))

@@ -1,0 +1,105 @@
+"""The textbook method: an input for each pixel of a cell, an output for each class, and nothing added."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+import numpy as np
+from numpy.random import Generator
+
+from glifo import nn
+from glifo.arrays import Floats, Ints, Pixels
+from glifo.document import UNKNOWN
+from glifo.errors import UsageError
+from glifo.layout.windows import Geometry
+from glifo.recognition.features import FEATURES
+from glifo.recognition.lesson import Lesson
+from glifo.recognition.model import Classifier, Model
+from glifo.recognition.novelty import Horizon, distances
+from glifo.teaching.calibration import fit_temperature
+from glifo.teaching.lessons import lesson_key, merge
+from glifo.teaching.options import Options
+from glifo.teaching.progress import Epoch, Progress
+from glifo.teaching.recipes import Outcome, fit_perceptron, tiles_of, wants_kernel
+from glifo.teaching.tuning import new_network, with_alphabet
+from glifo.teaching.typefaces import Typeface, cell_windows, plainness
+from glifo.teaching.wear import wear_windows
+
+INPUTS = "signed pixels"  # with 0 for paper, most weights of a cell would learn too slowly at a rate of 0.01
+HIDDEN = 150
+LEARNING_RATE = 0.2
+MAX_EPOCHS = 1000
+LEARNT = 0.1  # with no number of epochs given, training ends when no glyph's loss is above this
+REACH = 0.75  # of the usual distance from a glyph to the nearest of another class
+LEAST_REACH = 0.15
+CALIBRATION_WINDOWS = 1000
+
+
+def teach_plainly(
+    taught: Sequence[tuple[Typeface, list[str]]], start: Model | None, options: Options, progress: Progress
+) -> Outcome:
+    """Learn these texts of each typeface, and the cells that `start` learnt."""
+    rng = np.random.default_rng(options.seed)
+    geometry = start.geometry if start else None
+    new = []
+    for typeface, wanted in taught:
+        if (cells := typeface.cells) is None:
+            raise UsageError(f"{typeface.source}: has no fixed cells, which a plain model needs; leave out --plain")
+        _, height, width = cells.pixels.shape
+        geometry = geometry or Geometry(width, height, width, cells.baseline, cells.tall)
+        if (geometry.width, geometry.height) != (width, height):
+            raise UsageError(
+                f"{typeface.source}: its cells are {width}×{height}, and the plain model's are "
+                f"{geometry.width}×{geometry.height}; add --fresh, or teach another model"
+            )
+        # A sheet is learnt as it is, with its space and any twins.
+        whole = typeface.kind == "sheet" and options.charset is None
+        kept = np.flatnonzero(np.isin(cells.texts, cells.texts if whole else wanted))
+        texts, windows = tuple(cells.texts[cell] for cell in kept), cell_windows(cells, geometry)[kept]
+        new.append(Lesson(PurePath(typeface.source).name, typeface.kind, texts, windows, lesson_key(typeface, wanted)))
+    assert geometry is not None
+    lessons = merge(start.lessons if start else (), new)
+    windows = np.concatenate([lesson.windows for lesson in lessons])
+    texts = tuple(text for lesson in lessons for text in lesson.texts)
+    alphabet = tuple(sorted(set(texts) - {UNKNOWN}, key=plainness))
+    labels = np.array([alphabet.index(text) for text in texts])
+    rows = FEATURES[INPUTS](windows)
+    classifier: Classifier
+    if wants_kernel(start, options):
+        classifier, finished = fit_perceptron(rows, labels, alphabet, start, replace(options, plain=True), progress)
+    else:
+        if start:
+            classifier = with_alphabet(start, alphabet, options.seed)
+        else:
+            classifier = new_network(rows.shape[1], len(alphabet), options, HIDDEN, "tanh", "sigmoid")
+        finished = _backpropagate(classifier, rows, labels, options, rng, progress)
+    tried = np.resize(np.arange(len(labels)), max(CALIBRATION_WINDOWS, len(labels)))
+    worn = np.concatenate([windows, wear_windows(windows[tried], rng)])
+    temperature = fit_temperature(classifier.logits(FEATURES[INPUTS](worn)), np.concatenate([labels, labels[tried]]))
+    alphabet = (*alphabet, UNKNOWN)
+    tiles = tiles_of(taught, start, alphabet)
+    horizon = _horizon(windows, labels)
+    model = Model(alphabet, geometry, classifier, INPUTS, temperature, horizon, tiles, None, tuple(lessons), plain=True)
+    return Outcome(model, finished)
+
+
+def _backpropagate(
+    network: nn.Network, rows: Floats, labels: Ints, options: Options, rng: Generator, progress: Progress
+) -> bool:
+    """Train in place; false if Ctrl-C cut it short."""
+    targets = np.eye(network.output_size, dtype=np.float32)
+    rate, epochs = options.learning_rate or LEARNING_RATE, options.epochs or MAX_EPOCHS
+    with suppress(KeyboardInterrupt):
+        for number in range(1, epochs + 1):
+            losses = [network.train_step(rows[i], targets[labels[i]], rate) for i in rng.permutation(len(rows))]
+            progress(Epoch(number, epochs, sum(losses)))
+            if options.epochs is None and max(losses) < LEARNT:
+                break
+        return True
+    return False
+
+
+def _horizon(windows: Pixels, labels: Ints) -> Horizon:
+    apart = np.where(labels[:, None] != labels, distances(windows, windows), 1)
+    return Horizon(windows, max(REACH * float(np.median(apart.min(axis=1))), LEAST_REACH))

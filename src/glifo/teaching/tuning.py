@@ -1,0 +1,71 @@
+"""The default way to train a network on print: minibatches of a curriculum."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from glifo import nn
+from glifo.arrays import Floats, Ints
+from glifo.recognition.features import pixels
+from glifo.recognition.model import Model
+from glifo.teaching.curriculum import Curriculum
+from glifo.teaching.options import Options
+from glifo.teaching.progress import Epoch, Progress
+
+EPOCHS = 50
+BATCH = 64
+TUNING_RATE = 1e-3
+NEW_RATE = 3e-3
+WARMUP = 0.08
+HIDDEN = 256
+FROZEN = 0
+
+
+def with_alphabet(start: Model, alphabet: Sequence[str], seed: int) -> nn.Network:
+    """A copy of the model's network with an output for each text, which keeps what it knew of that text."""
+    assert isinstance(start.classifier, nn.Network)
+    places = {text: place for place, text in enumerate(start.alphabet[: start.classifier.output_size])}
+    return start.classifier.with_outputs([places.get(text) for text in alphabet], seed=seed)
+
+
+def new_network(
+    inputs: int, outputs: int, options: Options, size: int = HIDDEN, hidden: str = "relu", output: str = "softmax"
+) -> nn.Network:
+    """A dense network. `size`, `hidden` and `output` stand in for what the options leave open."""
+    layers = options.layers
+    if layers is None:
+        layers = (size,) * (len(options.activations) - 1 if options.activations else 1)
+    activations = options.activations or (*[hidden] * len(layers), output)
+    network = nn.Network([inputs, *layers, outputs], activations, seed=options.seed)
+    if activations[-1] == "sigmoid":  # outputs that start at ½ all rush to 0, and some never leave it again
+        network.layers[-1].bias[:] = -np.log(outputs)
+    return network
+
+
+def is_dense(network: nn.Network) -> bool:
+    return all(isinstance(layer.plan, nn.Dense) for layer in network.layers)
+
+
+def tune(network: nn.Network, curriculum: Curriculum, options: Options, progress: Progress) -> bool:
+    """Train in place; false if Ctrl-C cut it short. The default number of epochs goes through the curriculum once."""
+    epochs, count = options.epochs or EPOCHS, len(curriculum.labels)
+    size = count // EPOCHS * (4 if is_dense(network) else 1)
+
+    def examples(index: int) -> tuple[Floats, Ints]:
+        places = np.arange(index * size, (index + 1) * size) % count
+        return pixels(curriculum.windows[places]), curriculum.labels[places]
+
+    def report(epoch: nn.Epoch) -> None:
+        progress(Epoch(epoch.number, epochs, epoch.loss))
+
+    settings: dict[str, Any] = {"learning_rate": NEW_RATE if is_dense(network) else TUNING_RATE}
+    if options.learning_rate is not None:
+        settings = {"optimizer": "sgd", "learning_rate": options.learning_rate}
+    with suppress(KeyboardInterrupt):
+        network.fit(
+            examples, epochs=epochs, batch_size=BATCH, warmup=WARMUP, seed=options.seed, on_epoch=report, **settings
+        )
+        return True
+    return False

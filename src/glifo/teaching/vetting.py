@@ -1,0 +1,76 @@
+"""Find the slips of a transcript, so that one wrong letter does not poison a class."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
+from glifo.document import UNKNOWN
+from glifo.recognition.model import Model, log_softmax
+
+# Distances are between unit vectors; "usual" is a class's median distance from a glyph to its nearest peers.
+SOFTNESS = 0.04  # a class that is this much further away than another is e times less likely
+LEAST_USUAL = 0.1  # exact copies would make the smallest difference look large
+AMONG = 1.5  # times the usual: the glyph could be one of that class
+APART = 2.5  # times the usual: it is none of them
+NEARER = 0.65  # a rival class must be this much nearer than the glyph's own
+RELIABLE = 0.9  # of the transcript: a model that reads this much of it may be believed about the rest
+SURE = 0.9
+RULED_OUT = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """An entry for each place."""
+
+    looks_like: Array
+    """What it seems to be where the transcript seems wrong; otherwise empty."""
+    supported: Mask
+    """The model or the glyph's peers agree with the transcript."""
+    untested: Mask
+    """Neither has an opinion."""
+    dirt: Mask
+    """Were the transcript to pass over it, that would be because it is no character."""
+
+    def __getitem__(self, part: slice) -> "Verdict":
+        return Verdict(*(getattr(self, field.name)[part] for field in fields(self)))
+
+
+def peer_chances(distances: Floats) -> Floats:
+    """Place × class: how likely each class is, going by the peers alone."""
+    return np.exp(log_softmax(-np.minimum(distances, 2) / SOFTNESS)) * np.isfinite(distances)
+
+
+def vet(labels: Ints, texts: list[str], distances: Floats, windows: Pixels, judge: Model) -> Verdict:
+    """Judge each place's label (its place in `texts`, or negative) by its distances to the classes, and by a model."""
+    places, labelled = np.arange(len(labels)), labels >= 0
+    chances = np.exp(judge.scores(windows))
+    columns = {text: column for column, text in enumerate(judge.alphabet)}
+    known = np.array([columns.get(text, -1) for text in texts])[labels]
+    reading = np.array(judge.alphabet, object)[chances.argmax(axis=1)]
+    is_glyph = np.array([bool(text.strip()) and text != UNKNOWN for text in reading], bool)
+    sure = is_glyph & (chances.max(axis=1) > SURE)
+    agreed = labelled & (known == chances.argmax(axis=1))
+
+    own = np.where(labelled, distances[places, labels], np.inf)
+    others = np.where(np.arange(len(texts)) == labels[:, None], np.inf, distances)
+    rival, nearest = others.argmin(axis=1), others.min(axis=1)
+    usual = _usual(own, labels, len(texts))
+    by_peers = (nearest < np.where(agreed, 1, AMONG) * usual[rival]) & (nearest < NEARER * own)
+    by_peers &= ~agreed | np.isfinite(own)
+    by_model = sure & (known >= 0) & (chances[places, known] < RULED_OUT) & (own > APART * usual[labels])
+    by_model &= agreed.sum() > RELIABLE * labelled.sum()
+
+    looks_like = np.where(by_peers, np.array(texts, object)[rival], np.where(by_model, reading, ""))
+    untested = np.isinf(own) & (~sure | (known < 0))
+    blank = np.array([not text.strip() for text in reading], bool)
+    dirt = (nearest > AMONG * usual[rival]) & (blank | (~sure & (nearest > APART * usual[rival])))
+    return Verdict(looks_like, agreed | (np.isfinite(own) & (own <= nearest)), untested, dirt)
+
+
+def _usual(own: Floats, labels: Ints, classes: int) -> Floats:
+    measured = np.isfinite(own)
+    usual = np.full(classes, np.median(own[measured]) if measured.any() else 0)
+    for label in np.flatnonzero(np.bincount(labels[measured], minlength=classes) > 3):
+        usual[label] = np.median(own[measured & (labels == label)])
+    return np.maximum(usual, LEAST_USUAL)
