@@ -24,6 +24,8 @@ class Evidence:
     windows: Pixels
     """Shape × row × column, as the model's classifier sees them."""
     cell: Cell | None
+    widths: Floats | None = None
+    """Of each shape's own ink, in its window's pixels, where no cell bounds it."""
 
 
 @dataclass(frozen=True)

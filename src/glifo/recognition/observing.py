@@ -4,17 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from glifo.arrays import Mask, Pixels
-from glifo.document import Cell
+from glifo.arrays import Ints, Mask, Pixels
+from glifo.document import UNKNOWN, Cell
 from glifo.imaging.ink import find_ink
-from glifo.layout.cells import inked_cells
-from glifo.layout.grid import Grid
+from glifo.imaging.measuring import to_grey
 from glifo.layout.page import Block, Layout, lay_out
 from glifo.layout.tiling import find_tiling
-from glifo.layout.windows import Geometry, Isolated, cut_windows
+from glifo.layout.windows import Isolated
+from glifo.recognition.adapting import adapt
+from glifo.recognition.context import GAP, kinds_of
 from glifo.recognition.evidence import Evidence, Observation
-from glifo.recognition.model import NOTHING, Model, log_softmax
+from glifo.recognition.gridded import score_grid
+from glifo.recognition.model import Model
 from glifo.recognition.sliding import slide
+from glifo.recognition.tidying import tidy
+
+CLEAR = np.log(0.9)
+UPRIGHT_SHARE = 0.8  # of clear glyphs; with fewer, the page may be turned
+FEWEST_TURNED = 12  # glyphs; fewer read as well upside down too often
+TURNED_GAIN = 1.3
+TRIAL_SIDE = 30  # of the square on which turns are tried, in sizes of a glyph
 
 
 def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observation:
@@ -23,39 +32,82 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
         from glifo.recognition.handwriting import observe_handwriting
 
         return observe_handwriting(pixels, model, allowed)
-    return Observation(tuple(survey(pixels, model, allowed)))
+    if tiled := _tiled(pixels, model):
+        return Observation((tiled,))
+    blocks, on_paper = _upright(to_grey(pixels), model, allowed)
+    return tidy([adapt(block, model) for block in blocks], on_paper)
 
 
 def survey(pixels: Pixels, model: Model, allowed: Mask | None = None) -> list[Evidence]:
-    """Every inked place of every block, however little the model makes of it."""
+    """Every inked place of every block as the model alone scores it, however little it makes of them."""
+    tiled = _tiled(pixels, model)
+    return [tiled] if tiled else _upright(to_grey(pixels), model, allowed)[0]
+
+
+def _tiled(pixels: Pixels, model: Model) -> Evidence | None:
     for tiles in model.tiles:
         if tiling := find_tiling(pixels, tiles.cells, tiles.baseline, tiles.tall):
             levels, grid, factor = tiling
-            evidence = _score_cells(levels, levels, grid, model)
-            return [
-                replace(
-                    evidence, boxes=factor * evidence.boxes, cell=Cell(factor * grid.pitch, factor * grid.line_height)
-                )
-            ]
-    layout = lay_out(find_ink(pixels))
-    blocks = (_score_block(layout, block, model, allowed) for block in layout.blocks)
-    return [replace(block, boxes=layout.in_picture(block.boxes)) for block in blocks if block and len(block.rows)]
+            evidence = score_grid(levels, levels, grid, model)
+            return replace(
+                evidence, boxes=factor * evidence.boxes, cell=Cell(factor * grid.pitch, factor * grid.line_height)
+            )
+    return None
 
 
-def _score_block(layout: Layout, block: Block, model: Model, allowed: Mask | None) -> Evidence | None:
+def _upright(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Evidence], bool]:
+    """Read the picture as it lies, or turned by the quarters at which a part of it reads clearly better."""
+    blocks, on_paper = _look(grey, model, allowed)
+    clear = _clear_glyphs(blocks)
+    if len(clear) < FEWEST_TURNED or clear.mean() > UPRIGHT_SHARE:
+        return blocks, on_paper
+    boxes = np.concatenate([block.boxes for block in blocks])
+    reach = TRIAL_SIDE * np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)) / 2
+    x, y = boxes[abs(boxes[:, :2] - np.median(boxes[:, :2], axis=0)).sum(axis=1).argmin(), :2]
+    part = grey[max(int(y - reach), 0) : int(y + reach), max(int(x - reach), 0) : int(x + reach)]
+    trials = [_clear_glyphs(_look(_turned(part, quarters), model, None)[0]) for quarters in range(4)]
+    merits = [trial.sum() * trial.mean() if trial.size else 0 for trial in trials]
+    quarters = int(np.argmax(merits))
+    if merits[quarters] <= max(TURNED_GAIN * merits[0], FEWEST_TURNED / 2) or trials[quarters].mean() < 0.5:
+        return blocks, on_paper
+    blocks, on_paper = _look(_turned(grey, quarters), model, allowed)
+    return [replace(block, boxes=_turned_back(block.boxes, quarters, grey.shape)) for block in blocks], on_paper
+
+
+def _look(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Evidence], bool]:
+    ink = find_ink(grey)
+    layout = lay_out(ink)
+    blocks = (_score(layout, block, model, allowed) for block in layout.blocks)
+    found = [replace(block, boxes=layout.in_picture(block.boxes)) for block in blocks if block and len(block.rows)]
+    return found, not ink.rigid or layout.warp is not None
+
+
+def _score(layout: Layout, block: Block, model: Model, allowed: Mask | None) -> Evidence | None:
     if block.grid:
-        return _score_cells(layout.levels, layout.mask, block.grid, model)
+        evidence = score_grid(layout.levels, layout.mask, block.grid, model)
+        return replace(
+            evidence, cell=Cell(layout.reduction * block.grid.pitch, layout.reduction * block.grid.line_height)
+        )
     lines = layout.lines_of(block)
     return slide(layout.levels, lines, model, allowed) if lines else None
 
 
-def _score_cells(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Evidence:
-    assert isinstance(model.geometry, Geometry)
-    places = inked_cells(levels, mask, grid)
-    first = places.specimens
-    windows = cut_windows(levels, places.centres[first], places.baselines[first], grid.pitch, grid.tall, model.geometry)
-    scores = log_softmax(model.scores(windows) - 6 * (np.array(model.alphabet) == NOTHING).astype(np.float32))
-    cell = Cell(grid.pitch, grid.line_height)
-    return Evidence(
-        model.alphabet, scores[places.shapes], places.boxes, places.rows, places.columns, places.shapes, windows, cell
-    )
+def _clear_glyphs(blocks: list[Evidence]) -> Mask:
+    """For each glyph, whether it is clearly a known one."""
+    if not blocks:
+        return np.empty(0, bool)
+    alphabet, scores = blocks[0].alphabet, np.concatenate([block.scores for block in blocks])
+    best = scores.argmax(axis=1)
+    clear = (scores[np.arange(len(best)), best] > CLEAR) & (np.array(alphabet)[best] != UNKNOWN)
+    return np.asarray(clear[kinds_of(alphabet)[best] != GAP])
+
+
+def _turned(grey: Pixels, quarters: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(grey, quarters))
+
+
+def _turned_back(boxes: Ints, quarters: int, shape: tuple[int, ...]) -> Ints:
+    for turn in reversed(range(quarters)):
+        width = shape[1 - turn % 2]
+        boxes = np.stack([width - boxes[:, 3], boxes[:, 0], width - boxes[:, 1], boxes[:, 2]], axis=1)
+    return boxes

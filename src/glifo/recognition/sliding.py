@@ -83,7 +83,17 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     talls = np.repeat([line.tall for line in lines], list(map(len, chosen)))
     found = np.concatenate(boxes)
     columns = columns_of(found, rows, talls, (scores[places] + bias).argmax(axis=1), model)
-    return Evidence(model.alphabet, scores[places], found, rows, columns, np.arange(len(places)), windows[places], None)
+    return Evidence(
+        model.alphabet,
+        scores[places],
+        found,
+        rows,
+        columns,
+        np.arange(len(places)),
+        windows[places],
+        None,
+        widths(found) / (NATURAL_PITCH * talls) * model.geometry.pitch,
+    )
 
 
 def _settle(reader: _Reader, lines: list[TextLine]) -> tuple[list[TextLine], Pixels, Floats]:

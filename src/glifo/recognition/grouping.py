@@ -1,0 +1,84 @@
+"""Group a block's shapes by their cores. A group is one character in one style, and its mean is free of noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Pixels
+from glifo.layout.windows import Geometry
+
+BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
+RADIUS = 2.6  # of a group, in units of the noise; two noisy copies of one glyph lie 2 apart
+LEAST_NOISE = 0.004
+SHAPES_AT_ONCE = 512  # of one class; more add nothing to a mean, and the comparisons grow as their square
+
+
+@dataclass(frozen=True)
+class Groups:
+    of_shapes: Ints
+    cores: Floats
+    """Each group's mean, of length 1. A distance is 1 less the product of two cores."""
+    sizes: Ints
+    """The shapes in each group."""
+    noise: float
+    """The usual distance from a shape to the mean of its class."""
+
+
+def group_shapes(windows: Pixels, classes: Ints, geometry: Geometry, widths: Floats | None = None) -> Groups:
+    """Split each class where its members differ by more than the noise. `widths` are the glyphs' own, off a grid."""
+    cores = _cores(windows, geometry, widths)
+    means = _unit(sum_by(cores, classes))
+    company = np.bincount(classes)[classes]
+    strays = (1 - (cores * means[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
+    noise = max(LEAST_NOISE, float(np.median(strays[company > 1])) if (company > 1).any() else 0)
+    order = classes.argsort(kind="stable")
+    ranks = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    leaders = np.arange(len(windows))
+    for members in np.split(order, np.flatnonzero(ranks % SHAPES_AT_ONCE == 0)[1:]):
+        if len(members) > 1:
+            leaders[members] = members[_leaders(cores[members], RADIUS * noise)]
+    groups = np.unique(leaders, return_inverse=True)[1]
+    return Groups(groups, _unit(sum_by(cores, groups)), np.bincount(groups), noise)
+
+
+def sum_by(rows: Floats, labels: Ints) -> Floats:
+    """Label × column: the sum of the rows with each label."""
+    order = labels.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    sums = np.zeros((labels.max() + 1, rows.shape[1]), rows.dtype)
+    sums[labels[order][starts]] = np.add.reduceat(rows[order], starts)
+    return sums
+
+
+def _leaders(cores: Floats, radius: float) -> Ints:
+    """Each shape follows the neighbour with the most neighbours, and that one follows its own."""
+    near = 1 - cores @ cores.T <= radius
+    np.fill_diagonal(near, True)
+    leaders = (near * near.sum(axis=1, dtype=np.int16)).argmax(axis=1)
+    return np.asarray(leaders[leaders])
+
+
+def _cores(windows: Pixels, geometry: Geometry, widths: Floats | None) -> Floats:
+    """Each glyph without its neighbours, centred on its own ink, blurred, and at half the height."""
+    count, height, width = windows.shape
+    xs, ys = np.arange(width, dtype=np.float32) + 0.5 - width / 2, np.arange(height, dtype=np.float32) + 0.5
+    halves = np.full(count, geometry.pitch / 2) if widths is None else widths / 2 + 0.5
+    across = np.clip(halves[:, None] - abs(xs), 0, 1).astype(np.float32)
+    down = np.clip(
+        np.minimum(ys - geometry.baseline + 1.4 * geometry.tall, geometry.baseline + 0.4 * geometry.tall - ys) / 2, 0, 1
+    )
+    glyphs = windows * across[:, None] * down[:, None]
+    mass = np.maximum(glyphs.sum(axis=(1, 2)), 1)
+    x_shifts = glyphs.sum(axis=1) @ xs / mass
+    reach = np.arange(-geometry.pitch / 2 - 0.5, geometry.pitch / 2 + 1, 1.3, dtype=np.float32)
+    x_filters = _gaussian(xs[:, None] - reach - x_shifts[:, None, None])
+    y_filters = _gaussian(ys - ys[::2, None] - 0.5)
+    return _unit((y_filters @ glyphs @ x_filters).reshape(count, -1))
+
+
+def _gaussian(offsets: Floats) -> Floats:
+    return np.asarray(np.exp(np.maximum(-0.5 * (offsets / BLUR) ** 2, -20)))
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6))
