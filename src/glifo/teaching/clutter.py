@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from glifo.arrays import Floats, Ints
-from glifo.teaching.typesetting import SPACE, Page
+from glifo.teaching.gibberish import SPACE
+from glifo.teaching.typesetting import Page
 
 COLOURED_PAGES = 0.5
 COLOURED_SPANS = 0.08  # for each glyph
@@ -27,9 +28,9 @@ class Clutter:
     guides: Floats
 
 
-def clutter(page: Page, has_grid: bool, rng: Generator) -> tuple[Page, Clutter]:
+def clutter(page: Page, has_grid: bool, in_colour: bool, rng: Generator) -> tuple[Page, Clutter]:
     page = replace(page, ink=page.ink.copy(), texts=page.texts.copy())
-    if rng.random() < COLOURED_PAGES:
+    if in_colour and rng.random() < COLOURED_PAGES:
         _colour(page, rng)
     _underline(page, rng)
     guides = _draw_guides(page, rng) if has_grid else np.empty((0, 2))

@@ -1,6 +1,6 @@
 """Draw labelled windows: set a page, wear it, and cut it with the errors that reading's layout makes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,25 +12,23 @@ from glifo.errors import InputError
 from glifo.layout.windows import NATURAL_PITCH, PRINT, Geometry, cut_windows
 from glifo.recognition.model import NOTHING
 from glifo.teaching.clutter import Clutter, clutter
-from glifo.teaching.faces import Face, Hinting, OutlineFace, Pen
-from glifo.teaching.typesetting import COLUMNS, SPACE, Compositor, Page, Setting
-from glifo.teaching.wear import PRINTED_TALL, Wear, Worn, wear_on_paper, wear_on_screen
+from glifo.teaching.faces import Face, Pen
+from glifo.teaching.gibberish import COLUMNS, SPACE, Gibberish, Word
+from glifo.teaching.settings import exact_setting, paper_setting, screen_setting
+from glifo.teaching.typesetting import Page, set_page
+from glifo.teaching.wear import Wear, Worn, wear_on_paper, wear_on_screen
 
-STRANGERS = (
-    "ΓΔΘΛΞΠΣΦΨΩδζλξπσφψωБДЖИЛФЦЧШЩЪЫЭЮЯджилфцчшщыэюя★☆☺☻♠♣♥♦♪♫☼♀♂✈✂☎⌘⌂∞∑∫⊕⊗אבשあかすなをアネホ日本語中文字한글"
-)
+STRANGERS = "ΔΞΠΣΦΨΩζλξφψДЖЛФЦЧШЩЫЮЯджфщыюя☺☻♠♣♥♪♫♀♂✈✂☎⌘∞∑∫אשあかすなをアネホ日本語中文字한글"
 """Glyphs that look like no Latin character, from which a model learns what UNKNOWN is."""
 
 LINES = 12  # a page costs a set of glyphs, and longer pages would give less variety
 FEWEST_PAGES = 40  # even a few windows should show many sizes and kinds of wear
 NOTHING_SHARE = 0.25  # windows between glyphs, for each on a glyph
 SPACE_SHARE = 0.3  # of a page's spaces
-UNKNOWN_SHARE = 0.015
+UNKNOWN_SHARE = 0.025  # of the glyphs of a face that has strangers
 GRIDLESS_SHARE = 0.2  # of fixed-pitch pages, which are then cut as short crops are
-BETWEEN = (0.27, 0.8)  # NOTHING lies this far from the nearest glyph's centre, in pitches
-HINTINGS = {Hinting.SLIGHT: 0.36, Hinting.NONE: 0.3, Hinting.OWN: 0.25, Hinting.FULL: 0.05, Hinting.BILEVEL: 0.04}
-SCREEN_TALLS = {(6.2, 7.5): 0.06, (7.5, 10.5): 0.36, (10.5, 14): 0.32, (14, 24): 0.26}  # pixels
-SMALLEST_BILEVEL = 9  # below this height, outlines drawn without grey fall apart
+BETWEEN = (0.27, 0.72)  # NOTHING lies this far from the nearest glyph's centre, in pitches
+LARGEST_BITMAP = 32  # pixels of tall height: larger glyphs would only cost time
 USUAL_BEARING = 0.07
 
 
@@ -78,12 +76,14 @@ class Drawer:
         self._labels = {text: label for label, text in enumerate(alphabet)}
         odds = dict(zip(alphabet, [1.0] * len(alphabet) if frequencies is None else frequencies, strict=True))
         unknown = [text for text in strangers if text not in odds] if odds.pop(UNKNOWN, None) is not None else []
-        self._labels |= dict.fromkeys(unknown, self._labels[UNKNOWN])
+        self._labels |= dict.fromkeys(unknown, self._labels.get(UNKNOWN, -1))
         repertoires = [_repertoire(face, odds, unknown) for face in faces]
         usable = [index for index, repertoire in enumerate(repertoires) if repertoire]
         if not usable:
             raise InputError(f"{faces[0].name}: has none of the characters to learn; choose another font or charset")
-        self._compositors = [Compositor(faces[index], repertoires[index]) for index in usable]
+        if wear is not Wear.NONE:
+            faces = [face.no_taller_than(LARGEST_BITMAP) for face in faces]
+        self._writers = [(faces[i], Gibberish(repertoires[i], faces[i].fixed_pitch)) for i in usable]
         self._shares = np.array([1.0 if shares is None else shares[index] for index in usable])
 
     def draw(self, count: int, rng: Generator) -> Examples:
@@ -93,21 +93,20 @@ class Drawer:
         order, done = rng.permutation(count), 0
         lines = int(np.clip(count // (FEWEST_PAGES * COLUMNS), 2, LINES))
         while done < count:
-            compositor = self._compositors[rng.choice(len(self._shares), p=self._shares / self._shares.sum())]
-            page = self._draw_page(compositor, lines, rng)
+            face, writer = self._writers[rng.choice(len(self._shares), p=self._shares / self._shares.sum())]
+            page = self._draw_page(face, list(writer.lines(lines, rng)), rng)
             places = order[done : done + len(page.labels)]
             windows[places], labels[places] = page.windows[: len(places)], page.labels[: len(places)]
             done += len(places)
         return Examples(windows, labels)
 
-    def _draw_page(self, compositor: Compositor, lines: int, rng: Generator) -> Examples:
-        face = compositor.face
+    def _draw_page(self, face: Face, lines: list[list[Word]], rng: Generator) -> Examples:
         if self._wear.value is None:
-            em = Pen().em * self._geometry.tall / face.heights(Pen())[0]
-            return self._cut_exactly(compositor.set_page(lines, Setting(Pen(em), apart=True), rng))
+            page = set_page(face, lines, exact_setting(face, self._geometry.tall), rng)
+            return self._cut_exactly(page, face.fixed_pitch)
         is_printed = rng.random() < self._wear.value
-        page = compositor.set_page(lines, (_paper_setting if is_printed else _screen_setting)(face, rng), rng)
-        page, extras = clutter(page, face.fixed_pitch, rng)
+        page = set_page(face, lines, (paper_setting if is_printed else screen_setting)(face, rng), rng)
+        page, extras = clutter(page, face.fixed_pitch, not is_printed, rng)
         if is_printed:
             worn = wear_on_paper(page.ink, page.capital, rng)
         else:
@@ -116,11 +115,12 @@ class Drawer:
         slack = (ON_PAPER if is_printed else ON_SCREEN) if has_grid else WITHOUT_GRID
         return self._cut(page, extras, worn, slack, rng)
 
-    def _cut_exactly(self, page: Page) -> Examples:
+    def _cut_exactly(self, page: Page, has_grid: bool) -> Examples:
         labels = self._labels_of(page.texts)
         kept = labels >= 0
-        centres, pitch = (page.lefts + page.advances / 2)[kept], page.advances[kept]
-        windows = cut_windows(page.ink, centres, page.baselines[kept], pitch, page.capital, self._geometry)
+        centres = page.lefts + page.advances / 2 if has_grid else page.middles
+        pitch = float(np.median(page.advances)) if has_grid else NATURAL_PITCH * page.capital
+        windows = cut_windows(page.ink, centres[kept], page.baselines[kept], pitch, page.capital, self._geometry)
         return Examples(windows, labels[kept])
 
     def _cut(self, page: Page, extras: Clutter, worn: Worn, slack: Slack, rng: Generator) -> Examples:
@@ -130,14 +130,15 @@ class Drawer:
             pitch = NATURAL_PITCH * (page.capital + page.ascender) / 2 * page.across
             centres = np.where(page.joined, cells, page.middles)
         else:  # a grid is fitted to the ink, which need not sit in the middle of its cells
-            pitch = float(page.advances[0])
+            pitch = float(np.median(page.advances))
             centres = cells + np.median((page.middles - cells)[~is_space]) * min(rng.uniform(0, 1.5), 1)
 
         between = _between(page, centres, extras.guides, pitch, rng)
         slips = _errors(len(centres), rng) * slack.centre * pitch / NATURAL_PITCH
         is_shown = ~is_space | (rng.random(len(centres)) < SPACE_SHARE)
         places = np.concatenate([np.stack([centres + slips, page.baselines], axis=1)[is_shown], between, extras.icons])
-        labels = self._labels_of([*page.texts[is_shown], *[NOTHING] * len(between), *[SPACE] * len(extras.icons)])
+        texts = np.where(is_space & (page.advances < BETWEEN[1] * pitch), NOTHING, page.texts)
+        labels = self._labels_of([*texts[is_shown], *[NOTHING] * len(between), *[SPACE] * len(extras.icons)])
         places, labels = places[labels >= 0], labels[labels >= 0]
 
         count = len(labels)
@@ -145,10 +146,11 @@ class Drawer:
         talls = rng.uniform(page.capital, page.ascender, count) * np.exp(_errors(count, rng, 4) * slack.scale)
         pitches = NATURAL_PITCH * talls * page.across if slack is WITHOUT_GRID else np.full(count, pitch)
         talls *= worn.matrix[1, 1]
-        ys += _errors(count, rng) * slack.baseline * talls
+        ys += (_errors(count, rng) * slack.baseline + worn.swelling) * talls
+        talls *= 1 + 2 * worn.swelling
         return Examples(cut_windows(worn.ink, xs, ys, pitches * worn.matrix[0, 0], talls, self._geometry), labels)
 
-    def _labels_of(self, texts: Sequence[str] | Pixels) -> Ints:
+    def _labels_of(self, texts: Iterable[str]) -> Ints:
         return np.array([self._labels.get(text, -1) for text in texts])
 
 
@@ -186,50 +188,7 @@ def _repertoire(face: Face, odds: dict[str, float], unknown: list[str]) -> dict[
     twins = face.twins([*odds, *unknown])
     known = {text: odd for text, odd in odds.items() if odd and face.has(text) and text not in twins}
     strangers = [text for text in unknown if known and face.has(text) and text not in twins]
-    return known | {text: 2 * UNKNOWN_SHARE * sum(known.values()) / len(strangers) for text in strangers}
-
-
-def _screen_setting(face: Face, rng: Generator) -> Setting:
-    if not isinstance(face, OutlineFace):
-        return _bitmap_setting(face, rng)
-    tall = rng.uniform(*rng.choice(list(SCREEN_TALLS), p=list(SCREEN_TALLS.values())))
-    hinting = list(HINTINGS)[rng.choice(len(HINTINGS), p=list(HINTINGS.values()))]
-    if hinting is Hinting.BILEVEL:
-        tall = max(tall, SMALLEST_BILEVEL)
-    em = tall * Pen().em / face.heights(Pen())[0]
-    if hinting is Hinting.NONE:
-        return Setting(_varied_pen(em, 3, rng), rng.normal(0, 0.015), whole_pixels=False)
-    if hinting is Hinting.BILEVEL:
-        return Setting(Pen(round(em), hinting))
-    whole_pixels = hinting is Hinting.FULL or rng.random() < 0.5
-    stretch = rng.uniform(0.9, 1.06) if face.fixed_pitch and hinting is not Hinting.FULL and rng.random() < 0.25 else 1
-    return Setting(Pen(round(em), hinting, 3, stretch, _slant(rng)), whole_pixels=whole_pixels)
-
-
-def _paper_setting(face: Face, rng: Generator) -> Setting:
-    if not isinstance(face, OutlineFace):
-        return _bitmap_setting(face, rng)
-    em = rng.uniform(0.85, 1.15) * PRINTED_TALL * Pen().em / face.heights(Pen())[0]
-    is_typed = face.fixed_pitch and rng.random() < 0.3
-    tracking = rng.uniform(-0.05, 0.2) if face.fixed_pitch and rng.random() < 0.3 else rng.normal(0, 0.01)
-    return Setting(_varied_pen(em, 1, rng), tracking, whole_pixels=False, jump=is_typed * rng.uniform(0.01, 0.04))
-
-
-def _bitmap_setting(face: Face, rng: Generator) -> Setting:
-    """Hardware often puts a column between the cells of a font."""
-    return Setting(Pen(), tracking=(rng.random() < 0.2) / face.heights(Pen())[0])
-
-
-def _varied_pen(em: float, across: int, rng: Generator) -> Pen:
-    """Half of the time, a face that is a little wider or narrower, lighter or bolder than the real one."""
-    if rng.random() < 0.5:
-        return Pen(em, across=across, slant=_slant(rng))
-    return Pen(em, Hinting.NONE, across, rng.uniform(0.88, 1.08), _slant(rng), rng.uniform(-0.015, 0.025))
-
-
-def _slant(rng: Generator) -> float:
-    """Renderers lean a face that has no italic."""
-    return rng.uniform(0.15, 0.25) if rng.random() < 0.03 else 0
+    return known | {text: UNKNOWN_SHARE * sum(known.values()) / len(strangers) for text in strangers}
 
 
 def _errors(count: int, rng: Generator, most: float = 2.5) -> Floats:
@@ -251,4 +210,4 @@ def _between(page: Page, centres: Floats, guides: Floats, pitch: float, rng: Gen
     along = line_starts[near] + xs
     after = np.searchsorted(anchors, along)
     is_clear = np.minimum(anchors[after] - along, along - anchors[after - 1]) >= BETWEEN[0] * pitch
-    return np.stack([xs, page.baselines[near]], axis=1)[is_clear][:wanted]
+    return np.stack([xs[is_clear], page.baselines[near[is_clear]]], axis=1)[:wanted]

@@ -18,7 +18,7 @@ from glifo.arrays import Pixels
 from glifo.errors import InputError
 
 FLAT_CAPITALS = "HTE70"  # any of these shows how tall a face is
-ASCENDERS = "dhk"
+TALLER = "h7"
 TALL_PERCENTILE = 75  # of its glyphs' heights, where a face has none of them
 SAMPLE_OF_TEXTS = 200  # enough glyphs to judge a face's height and pitch by
 FIXED_PITCH_SHARE = 0.9  # fixed-pitch fonts often have a few glyphs of another width
@@ -65,6 +65,7 @@ class Pen:
     stretch: float = 1
     """Widens the ink about its cell's centre, and leaves the advance."""
     slant: float = 0
+    """Leans an upright face."""
     weight: float = 0
     """Added to the thickness of strokes, in ems."""
 
@@ -92,9 +93,13 @@ class Face(ABC):
         return [self.glyphs(character, pen)[0] for character in text]
 
     def heights(self, pen: Pen) -> tuple[float, float]:
-        """How far capitals and ascenders rise, in the pen's pixels."""
-        capital, ascender = (_height(self.glyphs(text, pen)[0]) for text in self._measures)
-        return capital, max(capital, ascender)
+        """How far capitals rise, and ascenders or digits if they rise further, in the pen's pixels."""
+        heights = [_height(self.glyphs(text, pen)[0]) for text in self._measures]
+        return heights[0], max(heights)
+
+    def no_taller_than(self, tall: float) -> "Face":
+        """A smaller copy, if the face has one size and that is larger."""
+        return self
 
     def twins(self, alphabet: Iterable[str]) -> dict[str, str]:
         """Each text that is drawn exactly like an earlier one of the alphabet, with that one."""
@@ -120,11 +125,11 @@ class Face(ABC):
         return [self.glyphs(text, Pen())[0] for text in texts]
 
     @cached_property
-    def _measures(self) -> tuple[str, str]:
+    def _measures(self) -> tuple[str, ...]:
         capital = next(filter(self.has, FLAT_CAPITALS), None)
         if capital is None:
             capital = sorted(self._sample, key=lambda glyph: glyph.top)[len(self._sample) * TALL_PERCENTILE // 100].text
-        return capital, next(filter(self.has, ASCENDERS), capital)
+        return capital, *filter(self.has, TALLER)
 
 
 class BitmapFace(Face):
@@ -153,11 +158,17 @@ class BitmapFace(Face):
     def heights(self, pen: Pen) -> tuple[float, float]:
         return (self._tall, self._tall) if self._tall else super().heights(pen)
 
+    def no_taller_than(self, tall: float) -> Face:
+        scale = tall / self.heights(Pen())[0]
+        if scale >= 1:
+            return self
+        return BitmapFace(self.name, (_shrunk(glyph, scale) for each in self._glyphs.values() for glyph in each), tall)
+
 
 class OutlineFace(Face):
-    """A font of a TTF, OTF, TTC, WOFF or WOFF2 file. One thread at a time may draw with it."""
+    """A font of a TTF, OTF, TTC, WOFF or WOFF2 file, `without` some characters. One thread at a time may use it."""
 
-    def __init__(self, name: str, content: bytes, index: int = 0) -> None:
+    def __init__(self, name: str, content: bytes, index: int = 0, without: str = "") -> None:
         self.name = name
         try:
             content = _unwrapped(content)
@@ -167,7 +178,7 @@ class OutlineFace(Face):
         self._shaper = uharfbuzz.Font(uharfbuzz.Face(content, index))
         self._slot = self._font.glyph._FT_GlyphSlot.contents  # the wrapper would copy pixels one by one
         self._pen: Pen | None = None
-        self._known: dict[str, bool] = {}
+        self._known = dict.fromkeys(without, False)
         self._missing = self._outline(0)
         if not self._font.is_scalable or not any(self.has(chr(code)) for code, _ in self._font.get_chars()):
             raise InputError(f"{name}: has no outlines of characters, only colour or bitmaps; choose another font")
@@ -241,10 +252,9 @@ class OutlineFace(Face):
     def _take(self, pen: Pen) -> None:
         if pen is not self._pen:
             self._font.set_char_size(0, round(pen.em * SUBPIXELS))
-            wide, slant = (round(ratio * pen.across * FIXED_ONE) for ratio in (pen.stretch, pen.slant))
-            to_centre = -round(
-                pen.slant * pen.across * pen.em * SUBPIXELS / 3
-            )  # lean about half the height of a letter
+            lean = 0 if self._font.style_flags & freetype.FT_STYLE_FLAG_ITALIC else pen.slant
+            wide, slant = (round(ratio * pen.across * FIXED_ONE) for ratio in (pen.stretch, lean))
+            to_centre = -round(lean * pen.across * pen.em * SUBPIXELS / 3)  # turn about the middle of a capital
             self._font.set_transform(freetype.Matrix(wide, slant, 0, FIXED_ONE), freetype.Vector(to_centre, 0))
             self._pen = pen
 
@@ -263,6 +273,15 @@ def _trimmed(glyph: Glyph) -> Glyph:
     ink = np.ascontiguousarray(glyph.ink)
     left, top, width, height = cv2.boundingRect(ink)
     return replace(glyph, ink=ink[top : top + height, left : left + width], left=glyph.left + left, top=glyph.top - top)
+
+
+def _shrunk(glyph: Glyph, scale: float) -> Glyph:
+    height, width = glyph.ink.shape
+    left, right, top, bottom = (
+        round(scale * x) for x in (glyph.left, glyph.left + width, glyph.top, glyph.top - height)
+    )
+    ink = cv2.resize(glyph.ink, (max(right - left, 1), max(top - bottom, 1)), interpolation=cv2.INTER_AREA)
+    return Glyph(glyph.text, np.maximum(ink, 1), left, top, scale * glyph.advance)  # never so faint as to be blank
 
 
 def _height(glyph: Glyph) -> float:

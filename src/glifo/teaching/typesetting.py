@@ -1,6 +1,6 @@
-"""Set small pages of meaningless text, and remember where every glyph went."""
+"""Set small pages of text, and remember where every glyph went."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,36 +9,11 @@ from numpy.random import Generator
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.teaching.faces import NO_INK, Face, Glyph, Pen
+from glifo.teaching.gibberish import SPACE, Word
 
-SPACE = " "
-COLUMNS = 40
-LOOK_ALIKES = "0O0Oo1lI1lI|il!,.,.:;'`\"-_~cCoOsSvVwWxXzZuUpPkK5S8B2Z()[]{}rnm"
-FRAMES = "││││││││║║├┤┼┌┐└┘┬┴▒░█"
-SHAPED_IN_CODE = (
-    *("==", "==", "!=", "!=", "->", "->", "=>", "<=", "<=", ">=", ">=", "===", "!==", "::", "//", "__", "__", "**"),
-    *("www", "...", "..", "<-", "<<", ">>", "++", "--", "&&", "||", ":=", "/*", "*/", "</", "/>", "<>", "##", "###"),
-    *("<!--", "-->", "|>", "<|", "??", "?.", "!!", ";;", "#!", "#{", "#[", "#(", "~~", "---", "====", "0x1", "1:2"),
-    *("<=>", ">>>", "<<<", "***", "///", "+=", "-=", "|=", "/=", "=~", "[]", "{|", "|}", "a-b", "A-B", "a*b", "://"),
-)
-SHAPED_IN_PROSE = (
-    *("fi", "fi", "fl", "ff", "ffi", "ft", "tt", "ti", "rn", "rn", "rm", "ri", "rt", "cl", "vv", "ll", "il", "li"),
-    *("To", "Te", "Ta", "Ty", "Tr", "AV", "VA", "AT", "AY", "LT", "LY", "PA", "FA", "Wa", "We", "Va", "Vo", "Yo"),
-    *("r.", "r,", "y.", "y,", "v.", "w.", "P.", "F.", "T.", "V.", "Y,", "11", "f)", "(j", "Th", "''", "ry", "rv"),
-)
-
-# The kinds of word, with the share of each and its greatest length. Random ones lead, so that no language is learnt.
-WORDS = {
-    "any": (0.44, 9),
-    "small": (0.13, 8),
-    "capital": (0.05, 7),
-    "number": (0.05, 6),
-    "alike": (0.16, 4),
-    "repeated": (0.05, 5),
-    "shaped": (0.12, 1),
-}
-GAPS = {0: 0.45, 1: 0.4, 2: 0.1, 4: 0.05}  # spaces after a word
-FRAMED_PAGES = 0.25
 LEADING = (1.0, 1.0, 1.1, 1.2, 1.3, 1.45)  # line height over the height of the type
+APART = 3
+X_HEIGHT = 0.7  # over tall height
 SPACE_WIDTH = (0.3, 0.55)  # in proportional type, over tall height
 
 
@@ -52,6 +27,8 @@ class Setting:
     """Whether advances are rounded, as terminals round them."""
     jump: float = 0
     """The standard deviation of a typewriter's letters about their places."""
+    waist: float = 0
+    """Added to the height of small letters."""
     apart: bool = False
     """Whether lines are kept out of each other's windows."""
 
@@ -77,108 +54,84 @@ class Page:
     line_height: int
 
 
-class _Case(dict[str, list[Glyph]]):
+class _Case(dict[str, Sequence[Glyph]]):
     """The glyphs of one face and pen, drawn when first needed."""
 
     def __init__(self, face: Face, pen: Pen) -> None:
-        self.face, self.pen = face, pen
+        super().__init__({SPACE: [Glyph(SPACE, NO_INK, 0, 0, 0)]})
+        self._face, self._pen = face, pen
 
-    def __missing__(self, text: str) -> list[Glyph]:
-        self[text] = list(self.face.glyphs(text, self.pen))
+    def __missing__(self, text: str) -> Sequence[Glyph]:
+        self[text] = self._face.glyphs(text, self._pen)
         return self[text]
 
+    def pick(self, word: Word, luck: int) -> list[Glyph]:
+        """`luck` chooses among the glyphs that share a text."""
+        if isinstance(word, str):
+            return self._face.run(word, self._pen)
+        return [self[text][luck % len(self[text])] for text in word]
 
-class Compositor:
-    """Sets pages in one face, with its texts as often as `frequencies` says."""
 
-    def __init__(self, face: Face, frequencies: Mapping[str, float]) -> None:
-        self.face = face
-        self._texts = np.array(list(frequencies), object)
-        odds = np.array(list(frequencies.values()))
-        shaped = SHAPED_IN_CODE if face.fixed_pitch else SHAPED_IN_PROSE
-        self._shaped = [text for text in shaped if set(text) <= frequencies.keys()]
-        self._frames = [text for text in FRAMES if text in frequencies and face.fixed_pitch]
-        members = {
-            "small": [text.islower() for text in frequencies],
-            "capital": [text.isupper() for text in frequencies],
-            "number": [text.isdigit() for text in frequencies],
-        }
-        chances = {kind: odds * member for kind, member in members.items()}
-        chances["alike"] = np.array([LOOK_ALIKES.count(text) for text in frequencies])
-        # A kind with few members, such as the digits of a Cyrillic alphabet, must not crowd out the rest.
-        self._chances = {kind: chances[kind] if np.count_nonzero(chances.get(kind, 0)) >= 8 else odds for kind in WORDS}
+def set_page(face: Face, lines: Iterable[Sequence[Word]], setting: Setting, rng: Generator) -> Page:
+    across, case = setting.pen.across, _Case(face, setting.pen)
+    capital, ascender = face.heights(setting.pen)
+    entries = [
+        (glyph, number, isinstance(word, str))
+        for number, line in enumerate(lines)
+        for word, luck in zip(line, rng.integers(1 << 30, size=len(line)).tolist(), strict=True)
+        for glyph in case.pick(word, luck)
+    ]
+    glyphs = [glyph for glyph, _, _ in entries]
+    numbers, is_shaped = np.array([entry[1:] for entry in entries]).T
+    texts = np.array([glyph.text for glyph in glyphs], object)
 
-    def set_page(self, lines: int, setting: Setting, rng: Generator) -> Page:
-        pen, case = setting.pen, _Case(self.face, setting.pen)
-        capital, ascender = self.face.heights(pen)
-        rows = list(self._lines(lines, case, rng))
-        inked = [glyph for row in rows for glyph, _ in row if glyph.ink.size]
-        plain = [glyph for glyph in inked if glyph.text.isascii()] or inked
-        body = max((g.top for g in plain), default=1) + max((len(g.ink) - g.top for g in plain), default=0)
-        line_height = max(round(body * (3 if setting.apart else rng.choice(LEADING))), round(ascender), 1)
+    line_height = round(max(_body(glyphs) * (APART if setting.apart else rng.choice(LEADING)), ascender))
+    margin = 2 * line_height + 4
+    baselines = margin + numbers * line_height
+    own_advances = _advances(glyphs, face.fixed_pitch, rng.uniform(*SPACE_WIDTH) * capital * across)
+    advances = own_advances + setting.tracking * capital * across
+    advances = np.maximum(np.rint(advances / across) * across if setting.whole_pixels else advances, 1)
+    starts = np.cumsum(advances) - advances
+    lefts = starts - starts[np.searchsorted(numbers, numbers)] + margin * across
 
-        glyphs, joined = zip(*(entry for row in rows for entry in row), strict=True)
-        is_space = np.array([glyph.text == SPACE for glyph in glyphs])
-        advances = np.array([glyph.advance for glyph in glyphs], float)
-        if self.face.fixed_pitch:
-            advances[:] = np.median(advances[~is_space])
-        else:
-            advances[is_space] = rng.uniform(*SPACE_WIDTH) * capital * pen.across
-        tracking = setting.tracking * capital * pen.across
-        if setting.whole_pixels:
-            tracking = np.round((advances + tracking) / pen.across) * pen.across - advances
-        advances = np.maximum(advances + tracking, 1)
+    jumps = rng.standard_t(5, (2, len(glyphs))).clip(-3, 3) * setting.jump * capital
+    xs = np.floor(lefts + (advances - own_advances) / 2 + jumps[0] * across + 0.25).astype(int)
+    width = int((lefts + advances).max()) // across + margin
+    ink = np.zeros((baselines[-1] + 2 * margin, width * across), np.uint8)
+    for glyph, x, y in zip(glyphs, xs.tolist(), np.rint(baselines + jumps[1]).astype(int).tolist(), strict=True):
+        _stamp(ink, glyph.ink, x + glyph.left, y - glyph.top)
+    if setting.waist:
+        ink = _with_waist(ink, np.unique(baselines), capital, setting.waist)
 
-        margin = 2 * line_height + 4
-        line = np.repeat(np.arange(lines), [len(row) for row in rows])
-        starts = np.cumsum(advances) - advances
-        lefts = starts - starts[np.searchsorted(line, line)] + margin * pen.across
-        baselines = margin + line * line_height
-        jumps = rng.standard_t(5, (2, len(glyphs))).clip(-3, 3) * setting.jump * capital
-        xs = np.floor(lefts + jumps[0] * pen.across + np.asarray(tracking) / 2 + 0.25).astype(int)
-        ink = np.zeros((baselines[-1] + 2 * margin, (int(lefts.max()) // pen.across + margin) * pen.across), np.uint8)
-        for glyph, x, y in zip(glyphs, xs.tolist(), np.rint(baselines + jumps[1]).astype(int).tolist(), strict=True):
-            _stamp(ink, glyph.ink, x + glyph.left, y - glyph.top)
+    # Within a ligature, a letter is where it would be by itself.
+    middles = xs + np.array([(case[glyph.text][0] if shaped else glyph).middle for glyph, _, shaped in entries])
+    middles = np.where(texts == SPACE, lefts + advances / 2, middles)
+    joined = np.logical_and(is_shaped, face.fixed_pitch) | np.array([_is_rule(text) for text in texts])
+    return Page(ink, across, texts, lefts, advances, middles, baselines, joined, capital, ascender, line_height)
 
-        # Within a ligature, a letter is where it would be by itself.
-        case[SPACE] = [Glyph(SPACE, NO_INK, 0, 0, 0)]
-        middles = xs + np.array(
-            [(case[g.text][0] if tied else g).middle for g, tied in zip(glyphs, joined, strict=True)]
-        )
-        middles[is_space] = (lefts + advances / 2)[is_space]
-        texts = np.array([glyph.text for glyph in glyphs], object)
-        is_joined = np.array(joined) & self.face.fixed_pitch | np.array([_is_rule(text) for text in texts])
-        return Page(
-            ink, pen.across, texts, lefts, advances, middles, baselines, is_joined, capital, ascender, line_height
-        )
 
-    def _lines(self, count: int, case: _Case, rng: Generator) -> Iterator[list[tuple[Glyph, bool]]]:
-        """Each line's glyphs, with whether they were shaped together with their neighbours."""
-        words = self._words(count * COLUMNS, case, rng)
-        is_framed = self._frames and rng.random() < FRAMED_PAGES
-        for _ in range(count):
-            line = [(case[rng.choice(self._frames)][0], False)] if is_framed else []
-            while len(line) < COLUMNS:
-                line += next(words)
-            yield line
+def _body(glyphs: list[Glyph]) -> int:
+    """The height of the type, from ascenders to descenders. Accents and frames may reach into the next line."""
+    inked = [glyph for glyph in glyphs if glyph.ink.size]
+    plain = [glyph for glyph in inked if glyph.text.isascii()] or inked
+    return max((g.top for g in plain), default=1) + max((len(g.ink) - g.top for g in plain), default=0)
 
-    def _words(self, most: int, case: _Case, rng: Generator) -> Iterator[list[tuple[Glyph, bool]]]:
-        kinds = rng.choice(list(WORDS), most, p=[share for share, _ in WORDS.values()]).tolist()
-        gaps = rng.choice(list(GAPS), most, p=list(GAPS.values())).tolist()
-        pools = {k: rng.choice(self._texts, most, p=odds / odds.sum()).tolist() for k, odds in self._chances.items()}
-        space, taken = (Glyph(SPACE, NO_INK, 0, 0, 0), False), 0
-        for kind, gap, luck in zip(kinds, gaps, rng.random(most).tolist(), strict=True):
-            if kind == "shaped" and self._shaped:
-                word = [(glyph, True) for glyph in self.face.run(self._shaped[int(luck * len(self._shaped))], case.pen)]
-            else:
-                length = 1 + int(luck * WORDS[kind][1])
-                texts = (
-                    [pools[kind][taken]] * (length + 1) if kind == "repeated" else pools[kind][taken : taken + length]
-                )
-                variant = int(luck * 1e9)
-                word = [(case[text][variant % len(case[text])], False) for text in texts]
-                taken = (taken + length) % most
-            yield word + [space] * gap
+
+def _advances(glyphs: list[Glyph], fixed_pitch: bool, space: float) -> Floats:
+    advances = np.array([np.nan if glyph.text == SPACE else glyph.advance for glyph in glyphs])
+    if not fixed_pitch:
+        return np.nan_to_num(advances, nan=space)
+    pitch = max(float(np.nanmedian(advances)), 1)
+    return np.asarray(pitch * np.fmax(np.rint(advances / pitch), 1))
+
+
+def _with_waist(ink: Pixels, baselines: Ints, capital: float, waist: float) -> Pixels:
+    """Move the top of small letters, and leave the baseline and the top of capitals."""
+    before, after = ((baselines[:, None] - capital * np.array([1, x, 0])).ravel() for x in (X_HEIGHT, X_HEIGHT + waist))
+    rows = np.arange(len(ink)) + 0.5
+    sources = rows - 0.5 + np.interp(rows, after, before - after)
+    xs, ys = np.meshgrid(np.arange(ink.shape[1], dtype=np.float32), sources.astype(np.float32))
+    return cv2.remap(ink, xs, ys, cv2.INTER_LINEAR)
 
 
 def _is_rule(text: str) -> bool:

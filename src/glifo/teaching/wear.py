@@ -4,7 +4,7 @@ Each `rng.random() < p` says how common a kind of wear is, and each range how st
 screenshots and scans. Lengths are shares of tall height unless they are said to be pixels.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 
@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from glifo.arrays import Floats, Pixels
 
-SMALLEST_TALL = 6.0  # pixels: resizing stops where people can no longer read
+SMALLEST_TALL = 6.5  # pixels: resizing stops where people can no longer read
 PRINTED_TALL = 24  # pixels: ink spreads and breaks at about this size, before the scanner samples it
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 LCD_FILTERS = ([8, 77, 86, 77, 8], [0, 85, 86, 85, 0], [28, 57, 86, 57, 28])  # FreeType's default and light; Skia's
@@ -37,6 +37,8 @@ class Worn:
 
     ink: Pixels
     matrix: Floats
+    swelling: float = 0
+    """How far strokes have grown on each side. Reading measures the type with its swelling."""
 
     @classmethod
     def scaled(cls, clean: Pixels, ink: Pixels) -> "Worn":
@@ -54,9 +56,9 @@ def wear_on_screen(page: Pixels, across: int, tall: float, rng: Generator) -> Wo
         is_blocky = scale > 1.2 and rng.random() < 0.15
         ink = _resized(ink, scale, cv2.INTER_NEAREST_EXACT if is_blocky else rng.choice(RESAMPLING))
     elif rng.random() < (0.25 if tall < 11 and across == 1 else 0.03):
-        ink = _resized(ink, rng.integers(2, 4), cv2.INTER_NEAREST_EXACT)
-    if rng.random() < 0.08:
-        ink = _blurred(ink, rng.uniform(0.03, 0.065) * tall * len(ink) / len(page))
+        ink = _resized(ink, int(rng.integers(2, 4)), cv2.INTER_NEAREST_EXACT)
+    elif rng.random() < 0.08:
+        ink = _blurred(ink, rng.uniform(0.03, 0.06) * tall)
     if rng.random() < 0.2:
         ink = _compressed(ink, rng)
     return Worn.scaled(page, ink)
@@ -64,12 +66,16 @@ def wear_on_screen(page: Pixels, across: int, tall: float, rng: Generator) -> Wo
 
 def wear_on_paper(page: Pixels, tall: float, rng: Generator) -> Worn:
     """A page whose type is much smaller than PRINTED_TALL is taken for the dots of a printer or a display."""
-    ink = _dotted(page, round(PRINTED_TALL / tall), rng) if tall < PRINTED_TALL / 1.5 else page
+    ink = _dotted(page, tall, rng) if tall < PRINTED_TALL / 1.5 else page
     tall *= len(ink) / len(page)
     if rng.random() < 0.5:
         ink = _wobbled(ink, tall, rng)
     if rng.random() < 0.65:
         ink = _inked(ink, tall, rng)
+    swelling = rng.uniform(0, 0.02)
+    if rng.random() < 0.15:
+        swelling = rng.uniform(0.02, 0.06)
+        ink = _soaked(ink, tall, rng)
     if rng.random() < 0.3:
         fading = _noise(ink.shape, rng.uniform(0.06, 0.7) * tall, rng) * rng.uniform(0.08, 0.24)
         ink = cv2.multiply(ink, np.clip(0.8 + fading, 0.2, 1), dtype=cv2.CV_8U)
@@ -78,8 +84,8 @@ def wear_on_paper(page: Pixels, tall: float, rng: Generator) -> Worn:
         ink = cv2.max(ink, cv2.convertScaleAbs(behind, alpha=rng.uniform(0.05, 0.3)))
     if rng.random() < 0.5:
         ink = _dusty(ink, tall, rng)
-    ink = _scanned(ink, tall, rng)
-    return _skewed(Worn.scaled(page, ink), rng) if rng.random() < 0.6 else Worn.scaled(page, ink)
+    worn = Worn.scaled(page, _scanned(ink, tall, rng))
+    return replace(_skewed(worn, rng) if rng.random() < 0.6 else worn, swelling=swelling)
 
 
 def wear_windows(windows: Pixels, rng: Generator) -> Pixels:
@@ -109,7 +115,7 @@ def _worn_together(windows: Pixels, rng: Generator) -> Pixels:
     moved = cv2.remap(stack, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     noisy = np.maximum(moved + _noise(moved.shape, 1, rng) * max(rng.uniform(-6, 12), 0), 0)
     gains = windows.max(axis=(1, 2)) / np.maximum(noisy.max(axis=1), 1)
-    return cv2.convertScaleAbs(noisy * gains[:, None]).reshape(windows.shape)
+    return np.reshape(cv2.convertScaleAbs(noisy * gains[:, None]), windows.shape)
 
 
 def _to_pixels(page: Pixels, rng: Generator) -> Pixels:
@@ -118,11 +124,11 @@ def _to_pixels(page: Pixels, rng: Generator) -> Pixels:
     return np.ascontiguousarray(cv2.filter2D(page, -1, kernel[None] / kernel.sum())[:, 1::3])
 
 
-def _dotted(page: Pixels, step: int, rng: Generator) -> Pixels:
+def _dotted(page: Pixels, tall: float, rng: Generator) -> Pixels:
     """Every pixel as a round dot or a square, from clearly apart to run together."""
+    step = 3 if tall > 6.5 else 4
     if rng.random() < 0.3:
         return _resized(page, step, cv2.INTER_LINEAR)
-    step = max(step, 3)
     points = np.zeros((len(page) * step, page.shape[1] * step), np.uint8)
     points[step // 2 :: step, step // 2 :: step] = page
     offsets = np.abs(np.arange(-step, step + 1) - (1 - step % 2) / 2)
@@ -151,6 +157,13 @@ def _inked(ink: Pixels, tall: float, rng: Generator) -> Pixels:
     return cv2.addWeighted(spread, gain / peak, grain, gain, 128 - level * gain, dtype=cv2.CV_8U)
 
 
+def _soaked(ink: Pixels, tall: float, rng: Generator) -> Pixels:
+    """A wet ribbon or a carbon copy: a halo that half fills counters, and the gap under the dot of an i."""
+    halo = _blurred(ink, rng.uniform(0.05, 0.085) * tall)
+    pressure = np.maximum(1 + 0.25 * _noise(ink.shape, 0.4 * tall, rng), 0.3) * np.float32(rng.uniform(0.5, 1.1))
+    return cv2.addWeighted(ink, 0.45, halo * pressure, 255 / _peak(halo) * 0.75, 0, dtype=cv2.CV_8U)
+
+
 def _dusty(ink: Pixels, tall: float, rng: Generator) -> Pixels:
     """Specks, smaller than any full stop."""
     count = int(ink.size / tall**2 * rng.uniform(0.02, 0.5) ** 2 * 2)
@@ -162,8 +175,8 @@ def _dusty(ink: Pixels, tall: float, rng: Generator) -> Pixels:
 
 def _scanned(ink: Pixels, tall: float, rng: Generator) -> Pixels:
     is_bilevel = rng.random() < 0.3
-    scanned_tall = min(rng.uniform(14, 30) if is_bilevel else rng.uniform(9, 28), tall)
-    ink = _blurred(_resized(ink, scanned_tall / tall, cv2.INTER_LINEAR), rng.uniform(0.45, 0.55 + 0.03 * scanned_tall))
+    scanned_tall = min(rng.uniform(14, 30) if is_bilevel else rng.uniform(10, 28), tall)
+    ink = _blurred(_resized(ink, scanned_tall / tall, cv2.INTER_LINEAR), rng.uniform(0.45, 0.45 + 0.035 * scanned_tall))
     peak = _peak(ink)
     noise = _noise(ink.shape, rng.choice([1, 1, 1.6]), rng)
     if is_bilevel:
@@ -190,8 +203,8 @@ def _skewed(worn: Worn, rng: Generator) -> Worn:
 def _compressed(ink: Pixels, rng: Generator) -> Pixels:
     """JPEG's ringing, on a background that leaves it room on both sides."""
     paper = int(rng.integers(0, 45))
-    picture = cv2.convertScaleAbs(ink, alpha=rng.uniform(0.4, 0.85), beta=paper)
-    content = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 93))])[1]
+    picture = cv2.convertScaleAbs(ink, alpha=rng.uniform(0.5, 0.85), beta=paper)
+    content = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])[1]
     decoded = np.asarray(cv2.imdecode(content, cv2.IMREAD_GRAYSCALE))
     return cv2.addWeighted(decoded, 1, decoded, 0, rng.uniform(-4, 8) - paper)
 
