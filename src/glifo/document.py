@@ -1,5 +1,6 @@
 """What reading returns: documents of pages of blocks of lines of glyphs."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -121,6 +122,14 @@ class Block:
     @property
     def box(self) -> Box:
         return Box.around(line.box for line in self.lines)
+
+    @property
+    def angle(self) -> int:
+        """How its text is turned in the picture: 0, 90, 180 or 270 degrees, anticlockwise."""
+        ends = [(line.glyphs[0].box, line.glyphs[-1].box) for line in self.lines]
+        across = sum(last.left + last.right - first.left - first.right for first, last in ends)
+        up = sum(first.top + first.bottom - last.top - last.bottom for first, last in ends)
+        return round(math.degrees(math.atan2(up, across)) / 90) % 4 * 90
 
 
 @dataclass(frozen=True)

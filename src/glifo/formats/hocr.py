@@ -30,8 +30,9 @@ def _elements(page: Page, name: str, number: int) -> Iterator[str]:
         path, box = f"{number}_{block_number}", _bbox(block.box)
         yield f'<div class="ocr_carea" id="block_{path}" title="{box}">\n'
         yield f'<p class="ocr_par" id="par_{path}" title="{box}">\n'
+        angle = f"; textangle {block.angle}" if block.angle else ""
         for line_number, line in enumerate(block.lines, 1):
-            yield f'<span class="ocr_line" id="line_{path}_{line_number}" title="{_bbox(line.box)}">'
+            yield f'<span class="ocr_line" id="line_{path}_{line_number}" title="{_bbox(line.box)}{angle}">'
             for word_number, word in enumerate(line.words, 1):
                 yield (
                     f'{" " * word.glyphs[0].spaces_before}<span class="ocrx_word" '

@@ -115,9 +115,6 @@ def _own_pixels(picture: pdfium.PdfImage, page: pdfium.PdfPage, name: str) -> Pi
 
 
 def _copy(bitmap: pdfium.PdfBitmap, name: str) -> Pixels:
-    """Out of PDFium's memory, which must be freed under the lock."""
-    try:
-        array = np.atleast_3d(bitmap.to_numpy())
-        return pixels_of_array(array.copy() if array.shape[2] == 1 else cv2.cvtColor(array, cv2.COLOR_BGR2RGB), name)
-    finally:
-        bitmap.close()
+    """Out of PDFium's memory, so that the bitmap is freed while the lock is held."""
+    array = np.atleast_3d(bitmap.to_numpy())
+    return pixels_of_array(array.copy() if array.shape[2] == 1 else cv2.cvtColor(array, cv2.COLOR_BGR2RGB), name)

@@ -14,7 +14,7 @@ from glifo.recognition.evidence import Evidence
 COUNTING = 0.6  # the share of steps that must be alike; folded code and misread numbers break the rest
 RULES = frozenset("│┃║|:")  # what may stand between the numbers and the text
 
-_NUMBER = re.compile(r" *(?:[^\w ] *)?([0-9]{1,9})")  # perhaps after a breakpoint or an arrow
+_NUMBER = re.compile(r" *(?:[^\w ] *)?([0-9]{1,9})\b")  # perhaps after a breakpoint or an arrow
 
 
 def without_line_numbers(evidence: Evidence) -> Evidence:

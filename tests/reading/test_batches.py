@@ -1,0 +1,195 @@
+import contextlib
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import psutil
+import pytest
+from readable import GLIFO, glifo_read, numbered, picture_of, run_read
+
+import glifo
+from glifo.batch import read_files, read_into
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="signals forked workers")
+
+
+@pytest.fixture(autouse=True)
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def draw(root, *names):
+    for number, name in enumerate(names):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        picture_of(numbered(number)).save(root / name, quality=95)
+
+
+def outputs(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in sorted(folder.rglob("*.txt"))}
+
+
+def expected(*names):
+    return {name: f"{numbered(number)}\n" for number, name in enumerate(names)}
+
+
+def archive(root, count):
+    draw(root / "in", *(f"{number:03}.png" for number in range(count)))
+    return expected(*(f"{number:03}.txt" for number in range(count)))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_outputs_mirror_the_tree_and_a_bad_file_stops_nothing(tmp_path):
+    draw(tmp_path / "in", "a.png", "deep/er/v1.2.PNG", ".hidden/c.png")
+    (tmp_path / "in/broken.png").write_text("no picture")
+    (tmp_path / "in/notes.md").write_text("no picture")
+    result = glifo_read("in", "in/a.png", "-o", "out/")
+    assert outputs(tmp_path / "out") == expected("a.txt", "deep/er/v1.2.txt")
+    assert result.exit_code == 3
+    assert "broken.png: not a picture" in result.stderr and "3 files: 2 read, 1 failed" in result.stderr
+
+
+def test_two_inputs_never_share_an_output(tmp_path):
+    draw(tmp_path, "x/p.png", "y/p.png", "y/p.jpg", "y/q.png")
+    assert glifo_read("x/p.png", "y", "-o", "out/").exit_code == 0
+    assert outputs(tmp_path / "out") == expected("x/p.txt", "y/p.png.txt", "y/p.jpg.txt", "q.txt")
+    assert [glifo_read(name, "-o", "turns/").exit_code for name in ("x/p.png", "y/p.png")] == [0, 5]
+    assert outputs(tmp_path / "turns") == expected("p.txt")
+
+
+def test_a_second_run_redoes_only_what_is_outdated_and_keeps_edits(tmp_path):
+    texts = archive(tmp_path, 6)
+    (out := tmp_path / "out").mkdir()
+    (out / "005.txt").write_text("a transcript")
+
+    def statuses(**options):
+        return [outcome.status for outcome in read_into(out, "in", jobs=1, **options)]
+
+    assert statuses() == ["read"] * 5 + ["failed"]
+    (out / "001.txt").unlink()
+    (out / "002.txt").write_text("corrected")
+    picture_of(numbered(9)).save("in/003.png")
+    (out / "004.txt").write_text("")
+    with (out / ".glifo-journal").open("a") as journal:
+        journal.write('\n["half a li')
+    assert statuses() == ["up to date", "read", "edited", "read", "read", "failed"]
+    assert statuses(charset="ascii") == ["read", "read", "failed", "read", "read", "failed"]
+    changes = {"003.txt": f"{numbered(9)}\n"}
+    assert outputs(out) == texts | changes | {"002.txt": "corrected", "005.txt": "a transcript"}
+    assert statuses(force=True) == ["read"] * 6
+    assert outputs(out) == texts | changes
+
+
+def test_strict_remembers_the_doubts_of_finished_files(tmp_path):
+    archive(tmp_path, 1)
+    first, second = (glifo_read("in", "-o", "out/", "--charset", "digits", "--strict") for _ in range(2))
+    assert (first.exit_code, second.exit_code, "up to date" in second.stderr) == (7, 7, True)
+
+
+def test_a_full_disk_damages_nothing(tmp_path, monkeypatch):
+    texts = archive(tmp_path, 2)
+    read_into("out", "in")
+    picture_of(numbered(9)).save("in/000.png")
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert glifo_read("in", "-o", "out/").exit_code == 5
+    assert outputs(tmp_path / "out") == texts
+    assert glifo_read("in", "-o", "out/").exit_code == 0
+    assert outputs(tmp_path / "out")["000.txt"] == f"{numbered(9)}\n"
+
+
+def test_any_executor_gives_the_same_results(tmp_path):
+    archive(tmp_path, 3)
+    first, *others = (picture_of(numbered(number)) for number in range(5))
+    first.save("in/book.tif", save_all=True, append_images=others)
+    alone = list(read_files("in", format="json", jobs=1))
+    assert [page["text"] for page in json.loads(alone[-1].text)["pages"]] == list(map(numbered, range(5)))
+    for executor in (ThreadPoolExecutor(3), ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))):
+        with executor:
+            assert list(read_files("in", glifo.load(), format="json", executor=executor)) == alone
+    assert run_read("in", "--jobs", 3).stdout == glifo_read("in").stdout_bytes
+
+
+def test_a_fault_in_one_file_is_reported_and_the_rest_go_on(tmp_path):
+    texts = archive(tmp_path, 2)
+    failed, read = read_files("in", check=lambda line: 1 / ("222" not in line))
+    assert ("ZeroDivisionError" in str(failed.error), read.error, read.text) == (True, None, texts["001.txt"])
+
+
+def start_batch(tmp_path, *arguments, until):
+    batch = subprocess.Popen([*GLIFO, "read", "in", "-o", "out/", *arguments], stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: len(list(tmp_path.glob("out/*.txt"))) >= until or batch.poll() is not None)
+    return batch
+
+
+def has_ended(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@linux
+def test_a_run_goes_on_after_it_is_killed_or_interrupted_or_loses_a_worker(tmp_path):
+    texts = archive(tmp_path, 120)
+    for until, blow, code in ((2, signal.SIGKILL, -9), (30, signal.SIGINT, 130)):
+        batch = start_batch(tmp_path, "--jobs", "2", until=until)
+        workers = psutil.Process(batch.pid).children()
+        batch.send_signal(blow)
+        assert "Traceback" not in batch.communicate(timeout=60)[1]
+        assert (batch.returncode, len(workers)) == (code, 2)
+        wait_for(lambda workers=workers: all(map(has_ended, workers)))
+        assert outputs(tmp_path / "out").items() < texts.items()
+    finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/*.txt")}
+    (tmp_path / "out/.glifo-0123.part").write_text("half a dra")
+    batch = start_batch(tmp_path, "--jobs", "2", until=len(finished) + 2)
+    psutil.Process(batch.pid).children()[0].kill()
+    assert f"{len(finished)} up to date" in batch.communicate(timeout=60)[1]
+    assert (batch.returncode, outputs(tmp_path / "out")) == (0, texts)
+    assert all(path.stat().st_mtime_ns == written for path, written in finished.items())
+    assert not list(tmp_path.glob("out/*.part"))
+
+
+def test_a_dask_cluster_that_loses_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    texts = archive(tmp_path, 40)
+    (elsewhere := tmp_path / "elsewhere").mkdir()  # the workers do not find the pictures by their paths
+    with contextlib.ExitStack() as stack:
+
+        def dask(*arguments):
+            loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            command = [sys.executable, "-m", "dask", *arguments, *loopback, "--scheduler-file", "scheduler.json"]
+            process = stack.enter_context(subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", "0")
+        doomed, _ = (dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))
+        with distributed.Client(scheduler_file=elsewhere / "scheduler.json", timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            address = client.scheduler.address
+        batch = start_batch(tmp_path, "--scheduler", address, until=3)
+        doomed.kill()
+        assert len(outputs(tmp_path / "out")) < len(texts)
+        assert "40 read" in batch.communicate(timeout=120)[1]
+    assert (batch.returncode, outputs(tmp_path / "out")) == (0, texts)
+
+
+def test_without_dask_the_error_names_the_extra(tmp_path, monkeypatch):
+    archive(tmp_path, 1)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    result = glifo_read("in", "--scheduler", "tcp://127.0.0.1:1")
+    assert (result.exit_code, 'pip install ".[cluster]"' in result.stderr) == (8, True)

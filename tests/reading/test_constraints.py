@@ -1,0 +1,184 @@
+import contextlib
+import itertools
+import math
+import re
+import zlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from readable import evidence_of
+
+from glifo.document import UNKNOWN
+from glifo.errors import UsageError
+from glifo.recognition.automata import Automaton
+from glifo.recognition.checks import MAX_READINGS
+from glifo.recognition.constraints import Constraints
+from glifo.recognition.decoding import decode
+
+SEEDED = settings(derandomize=True, max_examples=120, deadline=None, database=None)
+OH = {"O": 0.8, "0": 0.2}
+
+
+def read(text, unsure=None, charset=None, pattern=None, check=None):
+    return decode(evidence_of(text, unsure), Constraints.of(charset, pattern, check))
+
+
+def doubts(block):
+    return "".join(glyph.text for line in block.lines for glyph in line.glyphs if glyph.doubtful)
+
+
+def test_a_charset_settles_look_alikes():
+    block = read("1 2 3", {(0, 1): OH}, "digits")
+    assert (block.text, doubts(block)) == ("102 3", "")
+    assert read("1 2", {(0, 1): {"|": 0.9, "1": 0.1}}, "digits").text == "112"
+
+
+@pytest.mark.parametrize("ink", ["A", UNKNOWN])
+def test_plain_ink_outside_the_charset_is_never_forced_silently(ink):
+    forced = read("1 2", {(0, 1): {ink: 1, "4": 1e-6, " ": 1e-4}}, "digits").lines[0].glyphs[1]
+    assert (forced.text, forced.doubtful, forced.alternatives[0].text) == ("4", True, ink)
+    assert forced.confidence < 0.01
+
+
+def test_punctuation_outside_the_charset_is_dropped():
+    block = read("(1,234) 5-6\n------\n 7.", charset="digits")
+    assert (block.text, doubts(block)) == ("1234 56\n\n 7", "")
+
+
+def test_a_pattern_settles_look_alikes_by_their_place():
+    block = read("A  - 5", {(0, 1): {"0": 0.7, "O": 0.3}, (0, 2): OH, (0, 4): OH}, pattern=r"^[A-Z]{3}-\d+$")
+    assert (block.text, doubts(block)) == ("AOO-05", "")
+
+
+def test_a_pattern_keeps_the_spaces_that_it_has_room_for():
+    assert read("12 34\n  5678", pattern=r"\d{4}").text == "1234\n5678"
+    assert read("12 34\n  5678", pattern=r"[\d ]+").text == "12 34\n  5678"
+    assert read("1234", pattern=r"\d\d \d\d").text == "12 34"
+
+
+def test_a_line_that_breaks_its_pattern_is_doubtful():
+    assert doubts(read("123", pattern=r"\d{4}")) == "123"
+    for text in ("12345", "12A4"):
+        block = read(text, pattern=r"\d{4}")
+        assert re.fullmatch(r"\d{4}", block.text) and doubts(block)
+
+
+def test_a_glyph_of_several_characters_under_a_pattern():
+    assert read("o e", {(0, 1): {"H": 0.7, "ff": 0.3}}, pattern="[a-z]{4}").text == "offe"
+
+
+PATTERNS = st.recursive(
+    st.sampled_from(["a", "b", "1", ".", "[ab]", "[^a]", r"\d", "(?i:A)", ""]),
+    lambda inner: (
+        st.builds("{}{}".format, inner, inner)
+        | st.builds("({}|{})".format, inner, inner)
+        | st.builds("({}){}".format, inner, st.sampled_from(["*", "+", "?", "{2}", "{1,3}", "{2,}", "*?"]))
+    ),
+    max_leaves=6,
+).filter(bool)
+
+
+@SEEDED
+@given(PATTERNS)
+def test_the_automaton_agrees_with_re(pattern):
+    automaton = Automaton(pattern)
+    for text in ("".join(letters) for size in range(5) for letters in itertools.product("ab1", repeat=size)):
+        assert automaton.matches(text) == bool(re.fullmatch(pattern, text))
+
+
+@SEEDED
+@given(PATTERNS, st.lists(st.tuples(*[st.floats(0.05, 1)] * 3), min_size=1, max_size=4))
+def test_the_answer_is_the_likeliest_text_that_fits(pattern, table):
+    shares = [dict(zip("ab1", row, strict=True)) for row in table]
+    odds = {
+        text: math.prod(place[character] for place, character in zip(shares, text, strict=True))
+        for text in map("".join, itertools.product("ab1", repeat=len(table)))
+        if re.fullmatch(pattern, text)
+    }
+    if odds:
+        block = read("", {(0, column): place for column, place in enumerate(shares)}, "ab1", pattern)
+        assert odds[block.text] == pytest.approx(max(odds.values()), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["", "(", "a{5,2}", r"(a)\1", "(?=a)a", r"\ba", "(a{999}){999}", "(){999999999}", "(" * 900 + ")" * 900]
+)
+def test_a_bad_or_explosive_pattern_is_refused(pattern):
+    with pytest.raises(UsageError, match="pattern"):
+        Constraints.of(None, pattern, None)
+
+
+@pytest.mark.parametrize("pattern", ["(a|b)*a(a|b){40}", "(a*)*(a+)+b", "(.?){60}"])
+def test_patterns_that_explode_elsewhere_are_harmless(pattern):
+    assert read("a" * 50 + "b", pattern=pattern).text == "a" * 50 + "b"
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@SEEDED
+@given(st.text(r"ab1[]()|*+?{},^$.\-:=<!#Pi", max_size=10))
+def test_any_text_as_a_pattern_or_charset_gives_only_usage_errors(spec):
+    for known in ({"pattern": spec}, {"charset": spec}):
+        with contextlib.suppress(UsageError):
+            assert not (block := read("a1 b", **known)) or block.lines
+
+
+def has_its_crc(line):
+    data, crc = line.split()
+    return zlib.crc32(data.encode()) == int(crc, 16)
+
+
+def test_a_check_repairs_a_line_and_reports_it():
+    good = f"10l8 {zlib.crc32(b'10l8'):08x}"
+    unsure = {(0, 1): OH, (0, 2): {"1": 0.9, "l": 0.1}, (0, 3): {"8": 0.7, "B": 0.3}}
+    repaired, clean, broken = read(f"{good}\n  {good}\n9{good}", unsure, check=has_its_crc).lines
+    assert (repaired.text, repaired.passed, any(glyph.doubtful for glyph in repaired.glyphs)) == (good, True, False)
+    assert [(repair.before, repair.after, repair.box.left) for repair in repaired.repairs] == [
+        ("O", "0", 10),
+        ("1", "l", 20),
+    ]
+    assert (clean.passed, clean.repairs) == (True, ())
+    assert (broken.text, broken.passed, all(glyph.doubtful for glyph in broken.glyphs)) == (f"9{good}", False, True)
+
+
+def test_two_repairs_that_both_pass_stay_doubtful():
+    unsure = {(0, 0): {"1": 0.6, "2": 0.4}, (0, 1): {"2": 0.7, "3": 0.3}}
+    block = read("", unsure, check=lambda line: sum(map(int, line)) == 4)
+    assert (block.text, doubts(block)) == ("22", "22")
+
+
+def test_readings_are_tried_in_order_and_within_the_bound():
+    unsure = {(0, column): {"a": 0.5 + column / 50, "b": 0.3 - column / 100, "c": 0.1} for column in range(20)}
+    tried = []
+    read("", unsure, check=tried.append)
+    odds = [math.prod(unsure[0, column][letter] for column, letter in enumerate(text)) for text in tried]
+    assert len(tried) == len(set(tried)) == MAX_READINGS
+    assert all(later <= earlier * 1.0001 for earlier, later in itertools.pairwise(odds))
+
+
+# The specimens of ICAO Doc 9303: a passport, two sizes of card, and a visa.
+ZONES = [
+    "P<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<\nL898902C36UTO7408122F1204159ZE184226B<<<<<10",
+    "I<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nD231458907UTO7408122F1204159<<<<<<<6",
+    "I<UTOD231458907<<<<<<<<<<<<<<<\n7408122F1204159UTO<<<<<<<<<<<6\nERIKSSON<<ANNA<MARIA<<<<<<<<<<",
+    "V<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nL898902C36UTO7408122F1204159<<<<<<<<",
+]
+
+
+@pytest.mark.parametrize("zone", ZONES)
+def test_a_zone_is_repaired_by_its_fields_and_check_digits(zone):
+    text = f"Name: Anna, O0\n{zone}"
+    places = {(row, column): sign for row, line in enumerate(text.split("\n")) for column, sign in enumerate(line)}
+    unsure = {place: {"0": 0.6, "O": 0.4} for place, sign in places.items() if sign == "O" and place[0]}
+    unsure[next(place for place, sign in places.items() if sign == "8")] = {"3": 0.7, "8": 0.3}
+    block = read(text, unsure, check="mrz")
+    assert block.text == text
+    assert [repair[:2] for line in block.lines for repair in line.repairs] == [("3", "8")]
+    assert {line.passed for line in block.lines} == {None, True}
+
+
+@pytest.mark.parametrize("zone", ZONES)
+def test_a_zone_with_a_wrong_check_digit_fails_and_is_left_as_printed(zone):
+    block = read(forged := zone.replace("7408122", "7408123"), check="mrz")
+    assert block.text == forged
+    assert False in {line.passed for line in block.lines}
