@@ -18,7 +18,7 @@ def test_indents_spaces_and_blank_lines_follow_from_position(text):
 
 
 def test_dirt_gives_no_glyph_no_line_and_no_indent():
-    dirt = dict.fromkeys([(0, 0), (0, 4), (0, 9), (1, 3), (4, 0)], {" ": 1})
+    dirt = {place: {" ": 1} for place in [(0, 0), (0, 4), (0, 9), (1, 3), (4, 0)]}
     assert decode(evidence_of("   a b\n\n    c", dirt)).text == "a b\n\n c"
     assert decode(evidence_of("a b", {(0, 1): {"": 1}}, grid=False)).text == "ab"
     assert decode(evidence_of("", dirt)) is None

@@ -120,7 +120,7 @@ def test_a_mistake_gets_one_line_and_its_exit_code(page, arguments, code, cause)
     result = glifo_read(*arguments)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (code, "", 1)
     assert cause in result.stderr
-    assert os.listdir() == ["page.png"]
+    assert list(page.parent.iterdir()) == [page]
 
 
 def test_threads_may_share_a_model(page):

@@ -1,5 +1,6 @@
 """`glifo read`: its options. What it does with them is in `reading`, which `--help` need not import."""
 
+import gc
 import os
 from typing import Any
 
@@ -37,6 +38,10 @@ def read(**arguments: Any) -> None:
     """Print the text of pictures, PDFs and folders of them; - reads standard input."""
     # Pages are shared among the cores, so the libraries must not start threads too. They look only as they load.
     os.environ.update(dict.fromkeys((*_THREAD_SETTINGS, "OPENCV_FOR_THREADS_NUM"), "1"))
+    # What imports make is never garbage. Collecting it, as they load and again at exit, costs a tenth of a short read.
+    gc.disable()
     from glifo.cli.reading import Request, run
 
+    gc.freeze()
+    gc.enable()
     run(Request(**arguments))

@@ -7,7 +7,7 @@ import heapq
 import math
 from collections import defaultdict
 from functools import lru_cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ SPACE_ADDED = 6.0
 RIVALS_WITHIN = 9.0  # a reading this much costlier than the best no longer moves a confidence
 BUDGETS = (12.0, 50.0, 200.0, math.inf)  # most lines fit at once, and a small budget leaves few paths to follow
 MAX_STATES = 128  # kept at each step; only patterns that branch far more than real ones reach it
+
+_COST = attrgetter("cost")
 
 
 class _Step(NamedTuple):
@@ -55,20 +57,20 @@ def fit_pattern(draft: Draft, line: range, automaton: Automaton) -> None:
         draft.suspect[part] = True
         return
 
-    draft.gaps[part], state = 0, START
+    draft.gaps[part], state, taken_kinds = 0, START, []
+    through = [[math.inf] * len(texts) for _ in line]  # the cost of the best line with each kind at each place
     for step, edges in zip(steps, _backward(steps, layers, ends), strict=True):
-        taken = min((edge for edge in edges if edge.before == state), key=itemgetter(3))
-        state, row = taken.after, step.place - line.start
+        taken = min((edge for edge in edges if edge.before == state), key=_COST)
+        state = taken.after
         if step.is_gap:
             draft.gaps[step.place] += len(step.texts[taken.choice])
             continue
-        through = np.full(len(texts), np.inf)  # the cost of the best line with each kind of text here
-        for edge in edges:
-            through[edge.choice] = min(through[edge.choice], edge.cost)
-        within_kind = costs[row] - np.nan_to_num(kind_costs[row], posinf=0)[kinds]
-        draft.beliefs[step.place] = -(through[kinds] + within_kind)
-        draft.choices[step.place] = np.where(kinds == taken.choice, costs[row], np.inf).argmin()
-    draft.beliefs[part] = log_softmax(draft.beliefs[part])
+        taken_kinds.append([taken.choice])
+        for edge in sorted(edges, key=_COST, reverse=True):
+            through[step.place - line.start][edge.choice] = edge.cost
+    within_kind = costs - np.nan_to_num(kind_costs, posinf=0)[:, kinds]
+    draft.beliefs[part] = log_softmax(-(np.array(through)[:, kinds] + within_kind))
+    draft.choices[part] = np.where(kinds == taken_kinds, costs, np.inf).argmin(axis=1)
 
 
 @lru_cache(16)
@@ -103,8 +105,9 @@ def _forward(steps: list[_Step], automaton: Automaton, budget: float) -> tuple[l
             for before, spent in states.items()
             if spent + cost < budget and (after := automaton.step(before, step.texts[choice])) != DEAD
         ]
-        reached = {edge.after: edge.cost for edge in sorted(edges, key=itemgetter(3), reverse=True)}
-        states = dict(heapq.nsmallest(MAX_STATES, reached.items(), key=itemgetter(1)))
+        states = {edge.after: edge.cost for edge in sorted(edges, key=_COST, reverse=True)}
+        if len(states) > MAX_STATES:
+            states = dict(heapq.nsmallest(MAX_STATES, states.items(), key=itemgetter(1)))
         layers.append(edges)
     return layers, {state: spent for state, spent in states.items() if automaton.accepts(state)}
 
