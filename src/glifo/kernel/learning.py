@@ -30,15 +30,16 @@ class Learning:
     def epoch(self) -> float:
         """Go through the samples once, and return the share that were wrong when they were met."""
         self.updates = 0
-        first = not self.trials
         order = self.random.permutation(self._due())
-        order = order[np.argsort(~self.cache.weights.any(axis=1)[order], kind="stable")] if first else order
-        untried = min(LATEST_TRIALS, (len(order) + 1) // 2)
+        first, weighted = np.isinf(self.leads).all(), self.cache.weights.any(axis=1)
+        if first:  # support vectors of earlier learning go first, so that they can give way to the new samples
+            order = order[np.argsort(~weighted[order], kind="stable")]
+        last = min(LATEST_TRIALS, (len(order) + 1) // 2)
         for block, left in self._blocks(order, FIRST_BLOCK if first else LARGEST_BLOCK):
             activations = self._learn(block)
-            if first and left < untried:
-                self.trials.append((activations, self.labels[block]))
-        return float(np.mean(self.leads <= 0))
+            if first and left < last:
+                self.trials.append((activations[~weighted[block]], self.labels[block[~weighted[block]]]))
+        return np.count_nonzero(self.leads <= 0) / max(np.count_nonzero(~weighted) if first else len(self.leads), 1)
 
     def final_weights(self) -> Floats:
         return self.cache.weights

@@ -94,6 +94,10 @@ class Perceptron:
         self._learnt: Learnt | None = None
 
     @property
+    def has_learnt(self) -> bool:
+        return self._learnt is not None
+
+    @property
     def learnt(self) -> Learnt:
         if self._learnt is None:
             raise UsageError("this perceptron has learnt nothing yet; call fit first")

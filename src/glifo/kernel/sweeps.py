@@ -4,21 +4,22 @@
 `members` gives the sample in each slot; `weights` (sample × class) and `labels` go by sample.
 """
 
-import numba
+import numpy as np
 
 from glifo.arrays import Floats, Ints
+from glifo.compiling import compiled
 
 TOLERANCE = 0.02  # of the margin; smaller corrections cost a row of the matrix each and change no decision
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
+@compiled
 def add_row(activations: Floats, row: Floats, step: float, size: int) -> None:
-    factor = numba.float32(step)
+    factor = np.float32(step)
     for slot in range(size):
         activations[slot] += factor * row[slot]
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled
 def textbook_sweep(slots: Ints, gram: Floats, activations: Floats, members: Ints, weights: Floats, labels: Ints) -> int:
     """Each class's perceptron adds a sample that it gets wrong. Returns how many samples were added."""
     added = 0
@@ -34,7 +35,7 @@ def textbook_sweep(slots: Ints, gram: Floats, activations: Floats, members: Ints
     return added
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled
 def margin_sweep(
     slots: Ints, gram: Floats, activations: Floats, members: Ints, weights: Floats, labels: Ints, cap: float
 ) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
+from glifo.recognition.gradients import gradients
 
 
 def pixels(windows: Pixels) -> Floats:
@@ -12,4 +13,21 @@ def pixels(windows: Pixels) -> Floats:
     return windows.reshape(len(windows), windows.shape[1] * windows.shape[2]) * np.float32(1 / 255)
 
 
-FEATURES: dict[str, Callable[[Pixels], Floats]] = {"pixels": pixels}
+def signed_pixels(windows: Pixels) -> Floats:
+    """The same from −1 on paper to 1 on full ink, as the US Postal Service's digits come."""
+    return 2 * pixels(windows) - 1
+
+
+def balanced_pixels(windows: Pixels) -> Floats:
+    """Pixels with a mean of 0 and a length of 1, so that a learning rate means the same for cells of any size."""
+    rows = pixels(windows)
+    rows -= rows.mean(axis=1, keepdims=True)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+
+
+FEATURES: dict[str, Callable[[Pixels], Floats]] = {
+    "pixels": pixels,
+    "signed pixels": signed_pixels,
+    "balanced pixels": balanced_pixels,
+    "gradients": gradients,
+}

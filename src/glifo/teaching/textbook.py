@@ -26,11 +26,15 @@ from glifo.teaching.tuning import new_network, with_alphabet
 from glifo.teaching.typefaces import Typeface, cell_windows, plainness
 from glifo.teaching.wear import wear_windows
 
-INPUTS = "signed pixels"  # with 0 for paper, most weights of a cell would learn too slowly at a rate of 0.01
-HIDDEN = 150
-LEARNING_RATE = 0.2
+INPUTS = "balanced pixels"
+HIDDEN = 200
+# No one network suits every textbook rate. Sigmoid outputs need thousands of epochs at 0.01; tanh ones swing at 0.5.
+SLOW_RATE = 0.05
+GAINS = {"relu": 4.0, "sigmoid": 20.0, "tanh": 8.0}
+"""By the first activation: how much inputs grow where sigmoid outputs would otherwise damp every step."""
+LEARNING_RATE = 0.4
 MAX_EPOCHS = 1000
-LEARNT = 0.1  # with no number of epochs given, training ends when no glyph's loss is above this
+LEARNT = 0.15  # with no number of epochs given, training ends when no glyph's loss is above this
 REACH = 0.75  # of the usual distance from a glyph to the nearest of another class
 LEAST_REACH = 0.15
 CALIBRATION_WINDOWS = 1000
@@ -72,8 +76,8 @@ def teach_plainly(
         if start:
             classifier = with_alphabet(start, alphabet, options.seed)
         else:
-            classifier = new_network(rows.shape[1], len(alphabet), options, HIDDEN, "tanh", "sigmoid")
-        finished = _backpropagate(classifier, rows, labels, options, rng, progress)
+            classifier = _new_network(rows.shape[1], len(alphabet), options)
+        finished = backpropagate(classifier, rows, labels, options, rng, progress)
     tried = np.resize(np.arange(len(labels)), max(CALIBRATION_WINDOWS, len(labels)))
     worn = np.concatenate([windows, wear_windows(windows[tried], rng)])
     temperature = fit_temperature(classifier.logits(FEATURES[INPUTS](worn)), np.concatenate([labels, labels[tried]]))
@@ -84,7 +88,15 @@ def teach_plainly(
     return Outcome(model, finished)
 
 
-def _backpropagate(
+def _new_network(inputs: int, outputs: int, options: Options) -> nn.Network:
+    output = "tanh" if (options.learning_rate or LEARNING_RATE) < SLOW_RATE else "sigmoid"
+    network = new_network(inputs, outputs, options, HIDDEN, "tanh", output)
+    if network.activations[-1] in ("sigmoid", "softmax"):
+        network.input_scale = GAINS.get(network.activations[0], 4.0)
+    return network
+
+
+def backpropagate(
     network: nn.Network, rows: Floats, labels: Ints, options: Options, rng: Generator, progress: Progress
 ) -> bool:
     """Train in place; false if Ctrl-C cut it short."""
