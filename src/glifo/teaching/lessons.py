@@ -25,6 +25,7 @@ RARE = 0.35  # how often a character beyond ASCII is drawn, against one within i
 STRANGERS_SHARE = 0.06
 REGULAR_SHARE = 3  # against each of a family's other styles
 EXACT_SHARE = 0.12  # of a tiled typeface's windows have no wear at all
+SPACED_SHARE = 0.35
 NAMED_AT_MOST = 40
 DRAWN_AT_ONCE = 8000
 KEPT_A_CLASS = 24
@@ -125,18 +126,18 @@ def listed(texts: Sequence[str]) -> str:
 
 
 def _tiled(cells: Cells, texts: list[str], geometry: Geometry, count: int, rng: Generator) -> Lesson:
-    """Exact cells between random neighbours, a fifth of them blank."""
+    """Exact cells between random neighbours, some of which are blank."""
     wanted = set(texts)
     taught = [cell for cell, text in enumerate(cells.texts) if text in wanted]
     _, height, width = cells.pixels.shape
-    order = rng.permutation(np.resize(taught, count * 5 // 4)) if taught else np.empty(0, np.intp)
-    inked = np.flatnonzero(np.arange(len(order)) % 5)
-    row = np.zeros((height, len(order), width), np.uint8)
-    row[:, inked] = cells.pixels[order[inked]].swapaxes(0, 1)
+    order = rng.permutation(np.resize(np.array(taught, np.intp), count * bool(taught)))
+    inked = np.cumsum(1 + (rng.random(len(order)) < SPACED_SHARE))
+    row = np.zeros((height, 2 * len(order) + 2, width), np.uint8)
+    row[:, inked] = cells.pixels[order].swapaxes(0, 1)
     centres, baselines = (inked + 0.5) * width, np.full(len(inked), cells.baseline)
     windows = np.empty((len(inked), geometry.height, geometry.width), np.uint8)
     for part in np.array_split(np.arange(len(inked)), len(inked) * width // 8000 + 1):  # OpenCV's limit is 32767 wide
         windows[part] = cut_windows(
             row.reshape(height, -1), centres[part], baselines[part], width, cells.tall, geometry
         )
-    return Lesson("", "font", tuple(cells.texts[cell] for cell in order[inked]), windows)
+    return Lesson("", "font", tuple(cells.texts[cell] for cell in order), windows)

@@ -11,7 +11,7 @@ from glifo.arrays import Floats, Ints
 from glifo.charsets import parse_charset
 from glifo.document import UNKNOWN
 from glifo.kernel import Perceptron
-from glifo.recognition.features import FEATURES
+from glifo.recognition.features import pixels
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING, Classifier, Model, Tiles, load
 from glifo.teaching.calibration import fit_temperature
@@ -25,7 +25,7 @@ from glifo.teaching.tuning import new_network, tune, with_alphabet
 from glifo.teaching.typefaces import Typeface, plainness
 
 HELD_OUT = 1500  # examples that set the temperature
-KERNEL_EXAMPLES_A_CLASS = 60
+KERNEL_EXAMPLES_A_CLASS = 100
 
 
 class Outcome(NamedTuple):
@@ -50,10 +50,9 @@ def teach_lessons(
     if is_kernel:
         count = min(count, KERNEL_EXAMPLES_A_CLASS * len(alphabet))
     held_out, curriculum = plan(lessons, alphabet, base, count + HELD_OUT, rng).split(HELD_OUT)
-    features = start.features if start else "gradients" if is_kernel else "pixels"
     classifier: Classifier
     if is_kernel:
-        rows = FEATURES[features](curriculum.windows)
+        rows = pixels(curriculum.windows)
         classifier, finished = fit_perceptron(rows, curriculum.labels, alphabet, start, options, progress)
     else:
         if start or (options.layers is None and options.activations is None):
@@ -61,9 +60,9 @@ def teach_lessons(
         else:
             classifier = new_network(geometry.width * geometry.height, len(alphabet), options)
         finished = tune(classifier, curriculum, options, progress)
-    temperature = fit_temperature(classifier.logits(FEATURES[features](held_out.windows)), held_out.labels)
+    temperature = fit_temperature(classifier.logits(pixels(held_out.windows)), held_out.labels)
     bearings = _known_bearings(alphabet, start or base)
-    return Outcome(Model(alphabet, geometry, classifier, features, temperature, bearings=bearings), finished)
+    return Outcome(Model(alphabet, geometry, classifier, "pixels", temperature, bearings=bearings), finished)
 
 
 def alphabet_of(

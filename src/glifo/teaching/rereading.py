@@ -1,18 +1,23 @@
 """Study pages again with a model that has learnt from them, until their transcripts fit."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePath
 
+import numpy as np
 from numpy.random import Generator
 
 from glifo.errors import InputError
+from glifo.layout.windows import Geometry
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model
 from glifo.teaching.pages import Study, study
 from glifo.teaching.progress import Note, Progress, Step
+from glifo.teaching.recomposing import recompose
 from glifo.teaching.sources import Sources
 from glifo.teaching.transcripts import Page
 
 READINGS = 4
+RECOMPOSED = 12_000  # windows, from all pages together
 ENOUGH = 0.985  # of the transcripts fit: the rest is slips
 WORTH_ANOTHER = 0.01  # a reading must make this much more of them fit than the one before
 BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
@@ -33,12 +38,26 @@ def lessons_of_pages(
         studies = list(study(_counted(sources, reading, progress), reader, judge, rng))
         gain = _fit(studies) - _fit(best)
         best = studies if gain > 0 or not best else best
-        lessons = [each.lesson for each in best if each.lesson.texts]
-        if _fit(best) >= ENOUGH or gain < WORTH_ANOTHER or reading == READINGS or not lessons:
+        useful = [each for each in best if _belongs(each)] or [each for each in best if each.texts]
+        if _fit(best) >= ENOUGH or gain < WORTH_ANOTHER or reading == READINGS or not useful:
             break
-        reader = learn([each.lesson for each in best if _belongs(each)] or lessons)
+        reader = learn(_lessons(useful, reader, rng))
     _report(best, progress)
-    return [each.lesson for each in best if _belongs(each)]
+    return _lessons([each for each in best if _belongs(each)], reader, rng)
+
+
+def _lessons(studies: Sequence[Study], model: Model, rng: Generator) -> list[Lesson]:
+    lessons, total = [], sum(len(page.texts) for page in studies)
+    for page in studies:
+        windows, texts = page.places.windows, page.texts
+        glyphs = np.flatnonzero(np.array(texts) != " ")
+        if isinstance(model.geometry, Geometry) and (count := RECOMPOSED * len(glyphs) // total):
+            more, more_texts = recompose(
+                page.places[glyphs], [texts[each] for each in glyphs], model.geometry, count, rng
+            )
+            windows, texts = np.concatenate([windows, more]), (*texts, *more_texts)
+        lessons.append(Lesson(PurePath(page.name).name, "page", texts, windows, page.key, page.pairs))
+    return lessons
 
 
 def _counted(sources: Sources, reading: int, progress: Progress) -> Iterator[Page]:

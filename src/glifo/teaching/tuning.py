@@ -20,7 +20,8 @@ TUNING_RATE = 1e-3
 NEW_RATE = 3e-3
 WARMUP = 0.08
 HIDDEN = 256
-FROZEN = 0
+DENSE_PASSES = 14  # a new network starts from nothing, and is quick
+LONGEST_STEP = 0.7
 
 
 def with_alphabet(start: Model, alphabet: Sequence[str], seed: int) -> nn.Network:
@@ -51,7 +52,7 @@ def is_dense(network: nn.Network) -> bool:
 def tune(network: nn.Network, curriculum: Curriculum, options: Options, progress: Progress) -> bool:
     """Train in place; false if Ctrl-C cut it short. The default number of epochs goes through the curriculum once."""
     epochs, count = options.epochs or EPOCHS, len(curriculum.labels)
-    size = count // EPOCHS * (4 if is_dense(network) else 1)
+    size = count // EPOCHS * (DENSE_PASSES if is_dense(network) else 1)
 
     def examples(index: int) -> tuple[Floats, Ints]:
         places = np.arange(index * size, (index + 1) * size) % count
@@ -63,6 +64,9 @@ def tune(network: nn.Network, curriculum: Curriculum, options: Options, progress
     settings: dict[str, Any] = {"learning_rate": NEW_RATE if is_dense(network) else TUNING_RATE}
     if options.learning_rate is not None:
         settings = {"optimizer": "sgd", "learning_rate": options.learning_rate}
+        if is_dense(network):  # as if each example took its own step: the mean of a batch would take too small a one
+            rate = options.learning_rate * BATCH
+            settings |= {"learning_rate": rate, "max_gradient_norm": LONGEST_STEP / min(rate, BATCH)}
     with suppress(KeyboardInterrupt):
         network.fit(
             examples, epochs=epochs, batch_size=BATCH, warmup=WARMUP, seed=options.seed, on_epoch=report, **settings
