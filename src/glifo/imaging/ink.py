@@ -9,6 +9,7 @@ from glifo.arrays import Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.marks import block, find_marks, heights, type_size, widths
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
+from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
 
 WORKING_SIZE = 14  # larger type is reduced towards this height, which is about all that a window shows
@@ -84,9 +85,12 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
         size /= reduction
     sample, paper = paper_levels(grey, size)
     panels = paper if np.count_nonzero(sample == paper) > FLAT_SHARE * sample.size else None
+    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    if panels is not None:
+        paint_panels(grey, paper, size)
     ink = Ink.of(_contrast(grey, paper, size), size, reduction, panels)
     plates = find_plates(ink.mask, ink.marks, ink.size) if ink.rigid else []
-    rims = find_rims(grey, ink.levels, ink.marks, ink.size)
+    rims = find_rims(grey, paper, ink.levels, ink.marks, ink.size)
     for left, top, right, bottom in ink.marks[rims].tolist():
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:
@@ -98,7 +102,6 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
 
 def _contrast(grey: Pixels, paper: Pixels, size: float) -> Pixels:
     """A stroke is thin, and it differs from the paper. The gaps between strokes are thin too, but paper-coloured."""
-    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
     stroke = block(THICKEST_STROKE * size, THICKEST_STROKE * size)
     sides = [(cv2.subtract(grey, paper), cv2.MORPH_TOPHAT), (cv2.subtract(paper, grey), cv2.MORPH_BLACKHAT)]
     inks = [cv2.min(side, _hat(grey, hat, stroke)) for side, hat in sides if side.max() > FAINTEST_INK]

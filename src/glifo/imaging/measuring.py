@@ -12,6 +12,7 @@ STRIP_WIDTH = 16  # about a glyph of usual type, so that skew and tight lines se
 EDGE_SHARE = 0.25  # of the strong edges' contrast
 FAINTEST_EDGE = 6
 SMALLEST_TYPE, LARGEST_TYPE = 5, 400
+LONG_RUN = 24  # a longer run counts for no more, or the sides of a few frames would outvote the text
 SIZE_BINS_PER_OCTAVE = 4
 
 PAPER_STEPS_PER_SIZE = 3
@@ -54,7 +55,7 @@ def rough_size(grey: Pixels) -> float:
     if not runs.size:
         return SMALLEST_TYPE
     bins = (SIZE_BINS_PER_OCTAVE * np.log2(runs)).astype(int)
-    votes = np.convolve(np.bincount(bins, weights=runs), [1, 2, 1], "same")
+    votes = np.convolve(np.bincount(bins, weights=np.minimum(runs, LONG_RUN)), [1, 2, 1], "same")
     return float(np.median(runs[abs(bins - votes.argmax()) <= 1]))
 
 

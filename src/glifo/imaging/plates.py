@@ -1,14 +1,13 @@
-"""Plates: reverse video, selections, buttons and block cursors, which look like ink with the text cut out of it."""
+"""Solid things among the marks: block cursors and small areas of reverse video, and the rims of discs."""
 
 import cv2
 import numpy as np
 
 from glifo.arrays import Ints, Mask, Pixels
-from glifo.imaging.marks import block, find_marks, heights, widths
+from glifo.imaging.marks import heights, widths
 
 # In sizes of type. A plate is higher than any letter; one as narrow as a letter must be as high as a whole line.
 LOWEST, LOWEST_IF_NARROW, NARROWEST, NARROW = 1.1, 1.3, 0.4, 1.5
-WIDEST_HOLE = 0.7
 LEAST_FILL = 0.5
 LEAST_RIM = 0.72  # glyphs of a pixel font may touch a plate's edge
 LEAST_FILL_IF_NARROW, LEAST_RIM_IF_NARROW = 0.62, 0.85  # more than a bold bracket has
@@ -19,17 +18,8 @@ _OUTWARDS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])
 
 def find_plates(mask: Pixels, marks: Ints, size: float) -> list[tuple[slice, slice]]:
     """The rows and columns of each plate."""
-    plates = []
-    for left, top, right, bottom in marks[_large_enough(marks, size)].tolist():
-        piece = mask[top:bottom, left:right]
-        if _is_solid(piece, size):
-            plates.append(np.s_[top:bottom, left:right])
-        elif right - left > 2 * NARROW * size:
-            for box in _solid_parts(piece, size) + np.array([left, top, left, top]):
-                part = np.s_[box[1] : box[3], box[0] : box[2]]
-                if box[2] - box[0] > NARROW * size and _is_solid(mask[part], size):
-                    plates.append(part)
-    return plates
+    areas = (np.s_[top:bottom, left:right] for left, top, right, bottom in marks[_large_enough(marks, size)].tolist())
+    return [area for area in areas if _is_solid(mask[area], size)]
 
 
 def ink_on_plate(grey: Pixels, mask: Pixels) -> Pixels:
@@ -40,7 +30,7 @@ def ink_on_plate(grey: Pixels, mask: Pixels) -> Pixels:
     return levels
 
 
-def find_rims(grey: Pixels, levels: Pixels, marks: Ints, size: float) -> Mask:
+def find_rims(grey: Pixels, paper: Pixels, levels: Pixels, marks: Ints, size: float) -> Mask:
     """Which marks are no strokes: the round edge of a disc or a hole, or a sliver along a whole side of the picture.
 
     A rim lies against something of its own colour that was too thick to be ink.
@@ -55,6 +45,7 @@ def find_rims(grey: Pixels, levels: Pixels, marks: Ints, size: float) -> Mask:
     outer = (inner[0] + _OUTWARDS[:, :1]).clip(0, height - 1), (inner[1] + _OUTWARDS[:, 1:]).clip(0, width - 1)
     contrast = levels[inner] * SAME_COLOUR
     against = (levels[outer] < contrast) & (abs(grey[outer].astype(int) - grey[inner]) < contrast)
+    against &= abs(grey[outer].astype(int) - paper[outer]) > contrast
     return np.asarray(thin & (against.any(axis=0) | (slivers & (height > LOWEST_IF_NARROW * size))))
 
 
@@ -68,13 +59,3 @@ def _is_solid(piece: Pixels, size: float) -> bool:
     fill, rim = (LEAST_FILL_IF_NARROW, LEAST_RIM_IF_NARROW) if width < NARROW * size else (LEAST_FILL, LEAST_RIM)
     inked = cv2.countNonZero(piece)
     return inked >= fill * piece.size and inked - np.count_nonzero(piece[1:-1, 1:-1]) >= rim * 2 * (height + width - 2)
-
-
-def _solid_parts(piece: Pixels, size: float) -> Ints:
-    """The boxes of plates that a frame or a descender has joined to something else."""
-    margin = int(size)
-    padded = cv2.copyMakeBorder(piece, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-    filled = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, block(WIDEST_HOLE * size, 1))
-    if not (solid := cv2.morphologyEx(filled, cv2.MORPH_OPEN, block(size, LOWEST * size))).any():
-        return np.empty((0, 4), int)
-    return find_marks(solid) - margin

@@ -23,12 +23,7 @@ class Places:
     baselines: Floats
     boxes: Ints
     shapes: Ints
-    """Places with the same ink have the same number. Numbers first appear in rising order, from 0."""
-
-    @property
-    def specimens(self) -> Ints:
-        """The first place of each shape."""
-        return np.unique(self.shapes, return_index=True)[1]
+    """Places with the same ink have the same number. None from 0 up is skipped."""
 
 
 def inked_cells(levels: Pixels, mask: Pixels, grid: Grid) -> Places:
@@ -42,7 +37,7 @@ def inked_cells(levels: Pixels, mask: Pixels, grid: Grid) -> Places:
     rows, columns = np.nonzero(_any_ink(mask, xs + edge, ys, width - 2 * edge, height) & grid.own)
     xs, ys = xs[rows, columns], ys[rows, columns]
     shapes = number_alike(sliding_window_view(levels, (height, width))[ys, xs])
-    specimens = np.unique(shapes, return_index=True)[1]
+    specimens = specimens_of(shapes)
     boxes = ink_boxes(sliding_window_view(mask, (height, width))[ys[specimens], xs[specimens]])[shapes]
     corners = np.stack([lefts[rows, columns], tops[rows, columns]] * 2, axis=1)
     return Places(rows, columns, grid.centres[rows, columns], grid.baselines[rows, columns], boxes + corners, shapes)
@@ -51,6 +46,12 @@ def inked_cells(levels: Pixels, mask: Pixels, grid: Grid) -> Places:
 def number_alike(cells: Pixels) -> Ints:
     numbers: dict[bytes, int] = {}
     return np.array([numbers.setdefault(cell.tobytes(), len(numbers)) for cell in cells], int)
+
+
+def specimens_of(shapes: Ints, share: float = 0.5) -> Ints:
+    """For each shape, the place that lies this far through its places."""
+    counts = np.bincount(shapes)
+    return np.asarray(shapes.argsort(kind="stable")[counts.cumsum() - counts + (share * counts).astype(int)])
 
 
 def ink_boxes(cells: Pixels) -> Ints:

@@ -1,21 +1,23 @@
 """Lines of type that has no grid, as pieces of ink that recognition may join or cut."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from glifo.arrays import Ints, Pixels
-from glifo.imaging.marks import heights, middles
-from glifo.layout.blocks import Region
+from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import tall_of
+from glifo.layout.regions import Region
 from glifo.layout.rows import find_rows
 
 # In tall heights.
 ABOVE, BELOW = 1.35, 0.4  # the band around the baseline that holds the middle of every mark of a line
 HIGHEST_MARK = 2.0
 PUNCTUATION_GAP = 1.5
-NARROWEST_PIECE = 0.14
+NARROWEST_SLICE, WIDEST_SLICE = 0.1, 0.6
 STACKED = 0.5  # of the narrower mark: marks that overlap this much, one over the other, are one glyph
+STACK_DEPTH = 4  # marks that may start between a run of touching letters and its last accent
 OWN_SIZE_MARKS = 10
 OWN_SIZES = (0.82, 0.93, 1.07)  # of the block's tall height; lower still is a line with no tall letter
 
@@ -42,7 +44,7 @@ def loose_lines(region: Region, marks: Ints) -> list[TextLine]:
         own = _own_tall(seeds, baseline, tall)
         level = marks[(nearest == row) & (ys > baseline - ABOVE * own) & (ys < baseline + BELOW * own)]
         if len(members := _around(level, seeds, PUNCTUATION_GAP * own)):
-            lines.append(TextLine(int(number), float(baseline), own, _stack(members)))
+            lines.append(TextLine(int(number), float(baseline), own, _stack(members, baseline, own)))
     return lines
 
 
@@ -50,7 +52,7 @@ def cut_piece(levels: Pixels, piece: Ints, tall: float) -> Ints:
     """The piece in slices, cut wherever its ink thins out, since touching letters meet at their thinnest."""
     left, top, right, bottom = piece.tolist()
     profile = levels[top:bottom, left:right].sum(axis=0, dtype=int)
-    least = max(1, round(NARROWEST_PIECE * tall))
+    least = max(1, round(NARROWEST_SLICE * tall))
     dips = 1 + np.flatnonzero((profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:]))
     cuts = [0, right - left]
     for dip in dips[profile[dips].argsort()].tolist():
@@ -58,7 +60,8 @@ def cut_piece(levels: Pixels, piece: Ints, tall: float) -> Ints:
         if all(abs(cut - other) > least for other in cuts):
             cuts.append(cut)
     cuts.sort()
-    return np.array([(left + start, top, left + end, bottom) for start, end in zip(cuts, cuts[1:], strict=False)])
+    cuts += [(start + end) // 2 for start, end in pairwise(cuts) if end - start > WIDEST_SLICE * tall]
+    return np.array([(left + start, top, left + end, bottom) for start, end in pairwise(sorted(cuts))])
 
 
 def _own_tall(seeds: Ints, baseline: float, tall: float) -> float:
@@ -77,18 +80,23 @@ def _around(marks: Ints, seeds: Ints, gap: float) -> Ints:
     return marks[(runs >= among[0]) & (runs <= among[-1])] if among.size else marks[:0]
 
 
-def _stack(marks: Ints) -> Ints:
-    pieces: list[list[int]] = []
-    for mark in marks[middles(marks)[0].argsort(kind="stable")].tolist():
-        left, top, right, bottom = mark
-        if pieces:
-            last = pieces[-1]
-            shared = min(right, last[2]) - max(left, last[0])
-            level = min(bottom, last[3]) - max(top, last[1]) > 0
-            # Side by side, as a point under the arm of a T, they are two unless one holds the other's middle.
-            off_centre = abs(left + right - last[0] - last[2]) > STACKED * max(right - left, last[2] - last[0])
-            if shared >= STACKED * min(right - left, last[2] - last[0]) and not (level and off_centre):
-                pieces[-1] = [min(left, last[0]), min(top, last[1]), max(right, last[2]), max(bottom, last[3])]
-                continue
-        pieces.append(mark)
-    return np.array(pieces)
+def _stack(marks: Ints, baseline: float, tall: float) -> Ints:
+    """Join each mark to the wider one that it lies over, under or within."""
+    marks = marks[marks[:, 0].argsort(kind="stable")]
+    sizes, centres = widths(marks), middles(marks)[0]
+    # A point that kerning has tucked under the arm of a T or a y is a glyph of its own.
+    low = marks[:, 1] > baseline - STACKED * tall
+    hosts = np.arange(len(marks))
+    for step in range(1, STACK_DEPTH + 1):
+        overlapping = np.flatnonzero(marks[step:, 0] < marks[:-step, 2])
+        for first, second in zip(overlapping.tolist(), (overlapping + step).tolist(), strict=True):
+            guest, host = sorted((first, second), key=lambda index: sizes[index])
+            shared = min(marks[first, 2], marks[second, 2]) - marks[second, 0]
+            apart = marks[guest, 1] >= marks[host, 3] or marks[guest, 3] <= marks[host, 1]
+            tucked = (low[guest] or low[host]) and abs(centres[guest] - centres[host]) > sizes[host] / 4
+            if shared >= (STACKED if apart else 0.9) * sizes[guest] and (apart or not tucked):
+                hosts[hosts == hosts[guest]] = hosts[host]
+    order = hosts.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(hosts[order], prepend=-1))
+    pieces = np.hstack([np.minimum.reduceat(marks[order, :2], starts), np.maximum.reduceat(marks[order, 2:], starts)])
+    return np.asarray(pieces[middles(pieces)[0].argsort(kind="stable")])

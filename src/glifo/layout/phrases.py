@@ -17,6 +17,7 @@ CORE = 0.2  # marks share a line if the bands this far above and below their mid
 REACH = 0.9  # half the widest gap within a phrase
 ON_BASELINE = 0.14
 TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
+FULL_VOTE, TALL_VOTE = 12, 0.6  # the marks that give a phrase its full say, and the quantile that wins
 
 
 class Phrase(NamedTuple):
@@ -51,10 +52,9 @@ def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:
 
 
 def tall_of(phrases: Sequence[Phrase]) -> float:
-    """The height of their tall glyphs. Brackets, which are taller still, hang below the baseline and do not count."""
-    marks, owners = marks_of(phrases)
-    baselines = np.array([phrase.baseline for phrase in phrases])[owners]
-    return float(_talls(marks, baselines, np.zeros_like(owners))[0])
+    """The height of their tall glyphs, by vote: a short phrase may have none, and a long one only bars."""
+    talls = np.repeat([phrase.tall for phrase in phrases], [min(len(phrase.marks), FULL_VOTE) for phrase in phrases])
+    return float(np.sort(talls)[int(TALL_VOTE * len(talls))])
 
 
 def quantiles(values: Floats, groups: Ints, share: float) -> Floats:
@@ -82,6 +82,7 @@ def _chain(marks: Ints, size: float) -> list[Phrase]:
 
 
 def _talls(marks: Ints, baselines: Floats, groups: Ints) -> Floats:
+    """Brackets, which are taller than capitals, hang below the baseline and do not count."""
     standing = abs(marks[:, 3] - baselines) <= ON_BASELINE * heights(marks)
     return quantiles((baselines - marks[:, 1])[standing], groups[standing], TALL_QUANTILE)
 

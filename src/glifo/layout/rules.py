@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Ints, Pixels
+from glifo.document import Box
 from glifo.imaging.ink import Ink
 from glifo.imaging.marks import block, find_marks, heights, widths
 
@@ -15,7 +16,7 @@ THICKEST = 0.45
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
     """Rules that touch each other. Both arrays are rule × (left, top, right, bottom)."""
 
@@ -23,8 +24,8 @@ class Frame:
     down: Ints
 
     @property
-    def rules(self) -> Ints:
-        return np.concatenate([self.across, self.down])
+    def box(self) -> Box:
+        return Box.around(map(Box._make, [*self.across.tolist(), *self.down.tolist()]))
 
 
 def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:

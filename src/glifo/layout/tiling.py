@@ -1,16 +1,18 @@
 """Recognise a picture that is tiled from known cells. Its grid, and each cell's colours, are then exact."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from glifo.arrays import Floats, Pixels
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.imaging.measuring import to_grey
 from glifo.layout.grid import Grid
 
 EXACT = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
+PERFECT = 0.998
 TILED_SHARE = 0.7  # of the inked cells
 PROBES = 12
 LARGEST_PROBED = 64 * 64  # a probe costs the square of a cell's area; larger cells are looked for at the corner only
@@ -19,21 +21,30 @@ FAINTEST = 6  # grey levels
 REVERSED_BY = 0.01  # correlation; a half block is its own reverse, and keeps the page's polarity
 
 
-def find_tiling(pixels: Pixels, cells: Pixels, baseline: float, tall: float) -> tuple[Pixels, Grid, int] | None:
-    """The ink and the grid at the cells' own size, and the whole factor by which the picture is enlarged."""
+@dataclass(frozen=True)
+class Tiling:
+    levels: Pixels
+    grid: Grid
+    """Both at the cells' own size."""
+    factor: int
+    """By which the picture is enlarged."""
+    copies: Ints
+    """Row × column: the known cell of which each is a perfect copy, or -1."""
+
+
+def find_tiling(pixels: Pixels, cells: Pixels, baseline: float, tall: float) -> Tiling | None:
     shapes = _unit(cells.reshape(len(cells), -1))
     colours = pixels.reshape(*pixels.shape[:2], -1)
     grey = to_grey(pixels)
     for factor, (top, left) in _enlargements(grey):
         small = np.s_[(top - 1) % factor :: factor, (left - 1) % factor :: factor] if factor > 1 else np.s_[:, :]
         for origin in _origins(grey[small], shapes, cells.shape[1:]):
-            if (levels := _ink(colours[small], origin, shapes, cells.shape[1:])) is not None:
-                height, width = cells.shape[1:]
-                centres, baselines = np.meshgrid(
-                    np.arange(origin[1] + width / 2, levels.shape[1], width),
-                    np.arange(origin[0], len(levels), height) + baseline,
-                )
-                return levels, Grid(centres, baselines, width, tall, height, np.ones(centres.shape, bool)), factor
+            if found := _ink(colours[small], origin, shapes, cells.shape[1:]):
+                (levels, copies), (height, width) = found, cells.shape[1:]
+                rows, columns = np.indices(copies.shape)
+                centres, baselines = origin[1] + width * (columns + 0.5), origin[0] + height * rows + baseline
+                grid = Grid(centres, baselines, width, tall, height, np.ones(copies.shape, bool))
+                return Tiling(levels, grid, factor, copies)
     return None
 
 
@@ -70,8 +81,8 @@ def _origins(grey: Pixels, shapes: Floats, cell: tuple[int, ...]) -> list[tuple[
     return [origin for origin, _ in votes.most_common(ORIGINS_TRIED)] or [(0, 0)]
 
 
-def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[int, ...]) -> Pixels | None:
-    """Each cell stretched between its own paper and ink, or None if too few cells are known ones."""
+def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[int, ...]) -> tuple[Pixels, Ints] | None:
+    """Each cell stretched between its own paper and ink, and what it is a copy of; None if too few cells are known ones."""
     (top, left), (height, width) = origin, cell
     rows, columns = (len(colours) - top) // height, (colours.shape[1] - left) // width
     area = np.s_[top : top + rows * height, left : left + columns * width]
@@ -89,7 +100,8 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     matches = _unit(stretched) @ shapes.T
     upright, reverse = matches.max(axis=1), -matches.min(axis=1)
     known = np.maximum(upright, reverse) > EXACT
-    pictures = np.where((reverse > upright + REVERSED_BY)[:, None], 1 - stretched, stretched).reshape(-1, height, width)
+    reversed_ = reverse > upright + REVERSED_BY
+    pictures = np.where(reversed_[:, None], 1 - stretched, stretched).reshape(-1, height, width)
     # A cursor, or the edge of a window, is a plain bar.
     bars = ~known & ((pictures == pictures[:, :1]).all(axis=(1, 2)) | (pictures == pictures[..., :1]).all(axis=(1, 2)))
     if known.sum() < max(1, TILED_SHARE * np.count_nonzero(~bars)):
@@ -98,7 +110,10 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     tiled[inked[~bars]] = (255 * pictures[~bars]).round()
     levels = np.zeros(colours.shape[:2], np.uint8)
     levels[area] = tiled.reshape(rows, columns, height, width).transpose(0, 2, 1, 3).reshape(rows * height, -1)
-    return levels
+    copies = np.full(rows * columns, -1)
+    matches[reversed_] *= -1
+    copies[inked] = np.where(matches.max(axis=1) > PERFECT, matches.argmax(axis=1), -1)
+    return levels, copies.reshape(rows, columns)
 
 
 def _unit(rows: Pixels | Floats) -> Floats:

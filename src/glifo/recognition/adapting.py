@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from glifo.arrays import Floats, Ints
+from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
 from glifo.recognition.context import KINDS, learn_context
 from glifo.recognition.evidence import Evidence
@@ -34,8 +35,7 @@ ROUNDS = 3
 def adapt(evidence: Evidence, model: Model) -> Evidence:
     assert isinstance(model.geometry, Geometry)
     shapes = evidence.shapes
-    specimens = np.unique(shapes, return_index=True)[1]
-    own = evidence.scores[specimens]
+    own = evidence.scores[specimens_of(shapes)]
     # Classes that no shape comes near cannot win, and leaving them out makes everything below smaller.
     live = np.flatnonzero(own.max(axis=0) > LEAST_SCORE / 1.5)
     own = np.maximum(own[:, live], LEAST_SCORE)

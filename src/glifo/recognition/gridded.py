@@ -1,25 +1,54 @@
 """Read a grid: one window for each distinct inked cell."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from glifo.arrays import Pixels
+from glifo.arrays import Ints, Pixels
 from glifo.document import Cell
-from glifo.layout.cells import inked_cells
+from glifo.layout.cells import inked_cells, specimens_of
 from glifo.layout.grid import Grid
+from glifo.layout.tiling import find_tiling
 from glifo.layout.windows import Geometry, cut_windows
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import NOTHING, Model, log_softmax
 
+SURE = np.log(0.99)
+SECOND_LOOKS = (0.1, 0.9)  # how far through a shape's places
+PERFECT_COPY = 10.0  # log odds against all that the classifier thinks
 OFF_CENTRE = -4.0  # log odds: the grid says that a glyph is centred here, whatever the classifier thinks
+
+
+def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
+    """The evidence of a picture that is tiled from the model's own cells; None for any other picture."""
+    for tiles in model.tiles:
+        if tiling := find_tiling(pixels, tiles.cells, tiles.baseline, tiles.tall):
+            evidence = score_grid(tiling.levels, tiling.levels, tiling.grid, model)
+            copies = tiling.copies[evidence.rows, evidence.columns]
+            if not model.plain:  # the textbook method leaves it to the strongest output
+                known = np.flatnonzero(copies >= 0)
+                evidence.scores[known, tiles.classes[copies[known]]] = PERFECT_COPY
+            return replace(evidence.enlarged(tiling.factor), scores=log_softmax(evidence.scores))
+    return None
 
 
 def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Evidence:
     assert isinstance(model.geometry, Geometry)
-    places = inked_cells(levels, mask, grid)
-    first = places.specimens
-    windows = cut_windows(levels, places.centres[first], places.baselines[first], grid.pitch, grid.tall, model.geometry)
-    scores = log_softmax(model.scores(windows) + np.float32(OFF_CENTRE) * (np.array(model.alphabet) == NOTHING))
+    places, geometry = inked_cells(levels, mask, grid), model.geometry
+
+    def windows_at(chosen: Ints) -> Pixels:
+        return cut_windows(levels, places.centres[chosen], places.baselines[chosen], grid.pitch, grid.tall, geometry)
+
+    windows = windows_at(specimens_of(places.shapes))
+    scores = model.scores(windows)
+    # A window shows the neighbours too, so an unsure shape is seen again among others.
+    unsure = np.flatnonzero((scores.max(axis=1) < SURE) & (np.bincount(places.shapes) > len(SECOND_LOOKS)))
+    if unsure.size:
+        others = np.concatenate([specimens_of(places.shapes, share)[unsure] for share in SECOND_LOOKS])
+        scores[unsure] += model.scores(windows_at(others)).reshape(len(SECOND_LOOKS), len(unsure), -1).sum(axis=0)
+        scores[unsure] /= 1 + len(SECOND_LOOKS)
+    if NOTHING in model.alphabet:
+        scores[:, model.alphabet.index(NOTHING)] += OFF_CENTRE
     cell = Cell(grid.pitch, grid.line_height)
-    return Evidence(
-        model.alphabet, scores[places.shapes], places.boxes, places.rows, places.columns, places.shapes, windows, cell
-    )
+    scores = log_softmax(scores)[places.shapes]
+    return Evidence(model.alphabet, scores, places.boxes, places.rows, places.columns, places.shapes, windows, cell)

@@ -5,16 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from glifo.arrays import Ints, Mask, Pixels
-from glifo.document import UNKNOWN, Cell
+from glifo.document import UNKNOWN
 from glifo.imaging.ink import find_ink
 from glifo.imaging.measuring import to_grey
 from glifo.layout.page import Block, Layout, lay_out
-from glifo.layout.tiling import find_tiling
 from glifo.layout.windows import Isolated
 from glifo.recognition.adapting import adapt
-from glifo.recognition.context import GAP, kinds_of
+from glifo.recognition.context import FRAME, GAP, SIGN, kinds_of
 from glifo.recognition.evidence import Evidence, Observation
-from glifo.recognition.gridded import score_grid
+from glifo.recognition.gridded import score_grid, score_tiling
 from glifo.recognition.model import Model
 from glifo.recognition.sliding import slide
 from glifo.recognition.tidying import tidy
@@ -32,7 +31,7 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
         from glifo.recognition.handwriting import observe_handwriting
 
         return observe_handwriting(pixels, model, allowed)
-    if tiled := _tiled(pixels, model):
+    if tiled := score_tiling(pixels, model):
         return Observation((tiled,))
     blocks, on_paper = _upright(to_grey(pixels), model, allowed)
     return tidy([adapt(block, model) for block in blocks], on_paper)
@@ -40,19 +39,8 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
 
 def survey(pixels: Pixels, model: Model, allowed: Mask | None = None) -> list[Evidence]:
     """Every inked place of every block as the model alone scores it, however little it makes of them."""
-    tiled = _tiled(pixels, model)
+    tiled = score_tiling(pixels, model)
     return [tiled] if tiled else _upright(to_grey(pixels), model, allowed)[0]
-
-
-def _tiled(pixels: Pixels, model: Model) -> Evidence | None:
-    for tiles in model.tiles:
-        if tiling := find_tiling(pixels, tiles.cells, tiles.baseline, tiles.tall):
-            levels, grid, factor = tiling
-            evidence = score_grid(levels, levels, grid, model)
-            return replace(
-                evidence, boxes=factor * evidence.boxes, cell=Cell(factor * grid.pitch, factor * grid.line_height)
-            )
-    return None
 
 
 def _upright(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Evidence], bool]:
@@ -70,36 +58,36 @@ def _upright(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Evi
     quarters = int(np.argmax(merits))
     if merits[quarters] <= max(TURNED_GAIN * merits[0], FEWEST_TURNED / 2) or trials[quarters].mean() < 0.5:
         return blocks, on_paper
-    blocks, on_paper = _look(_turned(grey, quarters), model, allowed)
-    return [replace(block, boxes=_turned_back(block.boxes, quarters, grey.shape)) for block in blocks], on_paper
+    turned, turned_on_paper = _look(_turned(grey, quarters), model, allowed)
+    if _clear_glyphs(turned).sum() <= clear.sum():
+        return blocks, on_paper
+    return [replace(block, boxes=_turned_back(block.boxes, quarters, grey.shape)) for block in turned], turned_on_paper
 
 
 def _look(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Evidence], bool]:
     ink = find_ink(grey)
     layout = lay_out(ink)
     blocks = (_score(layout, block, model, allowed) for block in layout.blocks)
-    found = [replace(block, boxes=layout.in_picture(block.boxes)) for block in blocks if block and len(block.rows)]
-    return found, not ink.rigid or layout.warp is not None
+    found = [replace(block, boxes=layout.unwarped(block.boxes)) for block in blocks if block and len(block.rows)]
+    return [block.enlarged(ink.reduction) for block in found], not ink.rigid or layout.warp is not None
 
 
 def _score(layout: Layout, block: Block, model: Model, allowed: Mask | None) -> Evidence | None:
     if block.grid:
-        evidence = score_grid(layout.levels, layout.mask, block.grid, model)
-        return replace(
-            evidence, cell=Cell(layout.reduction * block.grid.pitch, layout.reduction * block.grid.line_height)
-        )
+        return score_grid(layout.levels, layout.mask, block.grid, model)
     lines = layout.lines_of(block)
     return slide(layout.levels, lines, model, allowed) if lines else None
 
 
 def _clear_glyphs(blocks: list[Evidence]) -> Mask:
-    """For each glyph, whether it is clearly a known one."""
+    """For each letter, digit or unknown glyph, whether it is clearly a known one. Signs read well any way up."""
     if not blocks:
         return np.empty(0, bool)
     alphabet, scores = blocks[0].alphabet, np.concatenate([block.scores for block in blocks])
     best = scores.argmax(axis=1)
-    clear = (scores[np.arange(len(best)), best] > CLEAR) & (np.array(alphabet)[best] != UNKNOWN)
-    return np.asarray(clear[kinds_of(alphabet)[best] != GAP])
+    unknown = np.array(alphabet)[best] == UNKNOWN
+    clear = (scores[np.arange(len(best)), best] > CLEAR) & ~unknown
+    return np.asarray(clear[~np.isin(kinds_of(alphabet)[best], (GAP, SIGN, FRAME)) | unknown])
 
 
 def _turned(grey: Pixels, quarters: int) -> Pixels:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.document import UNKNOWN
 from glifo.imaging.marks import middles, widths
-from glifo.layout.cells import number_alike
+from glifo.layout.cells import number_alike, specimens_of
 from glifo.layout.lines import TextLine, cut_piece
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
 from glifo.recognition.evidence import Evidence
@@ -23,6 +24,7 @@ SAME_GLYPH = 0.25  # windows this close show the same glyph
 # Log-probabilities.
 HOPELESS = -12.0
 BREAK_COST, CUT_COST, PART_COST = 1.0, 0.3, 3.0
+LAST_RESORT = 2.5  # for calling ink unknown or dirt, when it might be cut into glyphs
 IN_PARTS = frozenset('"“”„«»…')  # each part alone looks much like the whole, a little off centre
 FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead as to the line
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
@@ -44,7 +46,7 @@ class _Reader:
         centres = middles(np.concatenate(boxes))[0]
         windows = cut_windows(self.levels, centres, baselines, NATURAL_PITCH * talls, talls, self.geometry)
         shapes = number_alike(windows)
-        return windows, self.model.scores(windows[np.unique(shapes, return_index=True)[1]])[shapes]
+        return windows, self.model.scores(windows[specimens_of(shapes)])[shapes]
 
     def best(self, scores: Floats) -> Floats:
         return np.asarray(np.maximum((scores + self.bias).max(axis=1), HOPELESS))
@@ -53,7 +55,8 @@ class _Reader:
 def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | None) -> Evidence:
     assert isinstance(model.geometry, Geometry)
     texts = np.array(model.alphabet)
-    bias = np.where(texts == NOTHING, -np.inf, 0 if allowed is None else np.where(allowed, 0, -PART_COST))
+    bias = np.where(texts == NOTHING, -np.inf, 0.0 if allowed is None else np.where(allowed, 0, -PART_COST))
+    bias -= LAST_RESORT * np.isin(texts, (UNKNOWN, " "))
     reader = _Reader(levels, model, model.geometry, bias.astype(np.float32))
     lines, windows, scores = _settle(reader, lines)
     sure = reader.best(scores) > SETTLED

@@ -35,9 +35,9 @@ def columns_of(boxes: Ints, rows: Ints, talls: Floats, classes: Ints, model: Mod
 def _fixed_steps(distances: Floats, first: Ints) -> Floats | None:
     """Cells from glyph to glyph where they keep a pitch, as in a crop too short for its grid to be found."""
     between = distances[~first]
-    if len(between) < 1:
+    if not len(between) or between.min() <= 0:
         return None
-    pitch = np.median(between[between < 1.5 * between.min()])
+    pitch = np.median(between[between <= 1.5 * between.min()])
     cells = between / pitch
     if not FIXED_PITCHES[0] < pitch < FIXED_PITCHES[1] or (abs(cells - cells.round()) > ON_PITCH * 1.5).any():
         return None

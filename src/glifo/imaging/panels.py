@@ -1,0 +1,60 @@
+"""Panels: the flat backgrounds of a screen, to the pixel. Status bars, selections, buttons and reverse video."""
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Ints, Pixels
+from glifo.imaging.marks import block, find_marks, heights, widths
+
+MOST_COLOURS = 12
+TOLERANCE = 4  # grey levels; JPEG and resizing leave a flat area nearly flat
+# In sizes of type.
+FLAT_RUN = 1.6  # longer than any glyph is wide
+LOWEST = 1.15
+WIDEST_HOLE = 1.5
+LARGE_SIDE = 6  # anything smaller must be wider than high, or it may be a letter of a heading
+WIDE = 1.4
+LEAST_FILL = 0.56  # frames and shades cover less of the area that they span
+
+
+def paint_panels(grey: Pixels, paper: Pixels, size: float) -> None:
+    """Correct `paper`, in place, wherever an area of one colour surrounds text. Smaller panels lie on larger ones."""
+    colours = _flat_colours(grey, size)
+    if len(colours) < 2:
+        return
+    panels = []
+    for colour in colours:
+        same = cv2.inRange(grey, (colour - TOLERANCE,), (colour + TOLERANCE,))
+        left, top, width, height = cv2.boundingRect(same)
+        boxes = find_marks(same[top : top + height, left : left + width], connectivity=4) + (left, top, left, top)
+        large = np.minimum(widths(boxes), heights(boxes)) > LARGE_SIDE * size
+        for left, top, right, bottom in boxes[
+            (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
+        ].tolist():
+            panels.append(((right - left) * (bottom - top), colour, np.s_[top:bottom, left:right], same))
+    for _, colour, area, same in sorted(panels, key=lambda panel: -panel[0]):
+        filled = _filled(same[area], size)
+        if cv2.countNonZero(filled & same[area]) >= LEAST_FILL * cv2.countNonZero(filled):
+            paper[area][filled > 0] = colour
+
+
+def _flat_colours(grey: Pixels, size: float) -> list[int]:
+    """The levels of long even runs, the commonest first."""
+    rows = np.ascontiguousarray(grey[::2])
+    if rows.shape[1] <= FLAT_RUN * size:
+        return []
+    even = cv2.erode(cv2.compare(rows[:, 1:], rows[:, :-1], cv2.CMP_EQ), block(FLAT_RUN * size, 1))
+    counts: Ints = np.bincount(rows[:, 1::3][even[:, ::3] > 0], minlength=256)
+    colours: list[int] = []
+    while len(colours) < MOST_COLOURS and counts.max() >= size / 3:
+        colours.append(int(counts.argmax()))
+        counts[max(colours[-1] - TOLERANCE, 0) : colours[-1] + TOLERANCE + 1] = 0
+    return colours
+
+
+def _filled(same: Pixels, size: float) -> Pixels:
+    """The area with its text filled in, and without the strokes of its colour that lead away from it."""
+    margin = int(WIDEST_HOLE * size)
+    padded = cv2.copyMakeBorder(same, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, block(margin, margin))
+    return cv2.morphologyEx(closed, cv2.MORPH_OPEN, block(LOWEST * size, LOWEST * size))[margin:-margin, margin:-margin]
