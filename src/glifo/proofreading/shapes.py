@@ -1,0 +1,95 @@
+"""Group glyphs whose ink is the same, across pages."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
+from glifo.layout.windows import Geometry, Isolated
+
+BLUR = 0.9  # window pixels: hides sub-pixel phase and toner, and keeps a serif or a dot
+SAMPLE_STEP = 1.5  # window pixels between the samples of a blurred window
+# The most that two copies of a shape differ at any one sample, as a share of full ink; a mean would miss an accent.
+# Both come from trial, and err low: a shape split in two costs a keystroke, but a false merger hides an error.
+READ_ALIKE = 0.17
+READ_APART = 0.09
+HEIGHT_TOLERANCE = 1.5  # window pixels: the same ink further up or down is another shape, as ' is to ,
+MOST_CANDIDATES = 4096  # noisy scans make shapes without end, so only the commonest are compared
+WINDOWS_AT_ONCE = 512
+
+
+class Shapes:
+    """A growing catalogue. A shape is the first window that showed it, and all later ones that are close to that."""
+
+    def __init__(self, geometry: Geometry | Isolated) -> None:
+        self._core = _core(geometry)
+        self._specimens: list[Pixels] = []
+        self.outlines: list[Floats] = []
+        """Each shape as a vector, for measuring likeness."""
+        self._readings: list[str] = []
+        self._sightings = np.zeros(0, np.intp)
+
+    def identify(self, windows: Pixels, readings: Sequence[str]) -> Ints:
+        """The shape of each window, given what was read in it. Those that are like none so far become new shapes."""
+        shapes = np.empty(len(windows), np.intp)
+        for start in range(0, len(windows), WINDOWS_AT_ONCE):
+            part = slice(start, start + WINDOWS_AT_ONCE)
+            shapes[part] = self._identify(windows[part] * self._core, np.array(readings[part]))
+        return shapes
+
+    def specimen(self, shape: int) -> Pixels:
+        """The shape's first window, without its neighbours."""
+        return self._specimens[shape]
+
+    def _identify(self, cores: Floats, readings: Array) -> Ints:
+        outlines, shapes = _outlines(cores), np.full(len(cores), -1)
+        if self.outlines:
+            candidates = np.argsort(self._sightings, kind="stable")[-MOST_CANDIDATES:]
+            known = np.stack([self.outlines[shape] for shape in candidates.tolist()])
+            nearest = (outlines @ known.T - (known**2).sum(axis=1) / 2).argmax(axis=1)
+            agree = readings == [self._readings[shape] for shape in candidates[nearest].tolist()]
+            shapes = np.where(_alike(outlines, known[nearest], agree), candidates[nearest], -1)
+        while (new := np.flatnonzero(shapes < 0)).size:
+            first = new[0]
+            shapes[new[_alike(outlines[new], outlines[first], readings[new] == readings[first])]] = len(self.outlines)
+            self.outlines.append(outlines[first].copy())
+            self._specimens.append(cores[first].astype(np.uint8))
+            self._readings.append(readings[first])
+        counts = np.bincount(shapes, minlength=len(self.outlines))
+        counts[: len(self._sightings)] += self._sightings
+        self._sightings = counts
+        return shapes
+
+
+def _alike(these: Floats, those: Floats, read_alike: Mask) -> Mask:
+    alike: Mask = np.abs(these - those).max(axis=1) <= np.where(read_alike, READ_ALIKE, READ_APART)
+    return alike
+
+
+def _core(geometry: Geometry | Isolated) -> Floats:
+    """A weight for each of a window's columns, which fades out at the cell's edge."""
+    if isinstance(geometry, Isolated):
+        return np.ones(geometry.width, np.float32)
+    from_centre = np.abs(np.arange(geometry.width, dtype=np.float32) + 0.5 - geometry.width / 2)
+    return np.clip((geometry.pitch / 2 + 0.5 - from_centre) / 2, 0, 1)
+
+
+def _outlines(cores: Floats) -> Floats:
+    """Blurred samples round each core's centre of ink, and the height of that centre."""
+    count, height, width = cores.shape
+    mass = cores.sum(axis=(1, 2)) + 1
+    ys, xs = cores.sum(axis=2) @ np.arange(height) / mass, cores.sum(axis=1) @ np.arange(width) / mass
+    margin = height // 2 + 1  # keeps each window's samples clear of the next window
+    column = np.pad(cores / 255, [(0, 0), (margin, 0), (0, 0)]).reshape(-1, width)
+    blurred = cv2.GaussianBlur(column, (0, 0), BLUR, borderType=cv2.BORDER_CONSTANT)
+    down, across = np.meshgrid(_steps(height), _steps(width * 2 // 3), indexing="ij")
+    y_map = (ys + margin + np.arange(count) * (height + margin))[:, None] + down.ravel()
+    x_map = xs[:, None] + across.ravel()
+    samples = cv2.remap(blurred, x_map.astype(np.float32), y_map.astype(np.float32), cv2.INTER_LINEAR)
+    return np.column_stack([samples, ys * READ_ALIKE / HEIGHT_TOLERANCE]).astype(np.float32)
+
+
+def _steps(span: int) -> Floats:
+    reach = int(span / 2 / SAMPLE_STEP)
+    return SAMPLE_STEP * np.arange(-reach, reach + 1)

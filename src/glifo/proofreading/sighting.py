@@ -1,0 +1,59 @@
+"""Read a page and keep, beside each glyph, the window that it was read from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glifo.arrays import Ints, Pixels
+from glifo.document import Page
+from glifo.imaging.opening import Picture
+from glifo.layout.windows import Isolated
+from glifo.recognition.decoding import decode
+from glifo.recognition.evidence import Evidence, Observation
+from glifo.recognition.model import Model
+from glifo.recognition.observing import observe, survey
+
+IMPOSSIBLE = -1e4  # as a score
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    page: Page
+    windows: Pixels
+    shown_by: Ints
+    """For each glyph, in reading order, its place in `windows`."""
+    readings: list[str]
+    """What was read in each window."""
+
+
+def sight(picture: Picture, model: Model, every_mark: bool = False) -> Sighting:
+    """With `every_mark`, or where nothing is legible, no ink is left out: a person can name what the model cannot."""
+    seen = _observe(picture.pixels, model, every_mark)
+    blocks, shown_by = [], []
+    windows = [np.empty((0, model.geometry.height, model.geometry.width), np.uint8)]
+    for evidence in seen.blocks:
+        if block := decode(evidence):
+            shapes = (evidence.shapes + sum(map(len, windows))).tolist()
+            by_box = dict(zip(map(tuple, evidence.boxes.tolist()), shapes, strict=True))
+            shown_by += [by_box[glyph.box] for line in block.lines for glyph in line.glyphs]
+            blocks.append(block)
+            windows.append(evidence.windows)
+    height, width = picture.pixels.shape[:2]
+    page = Page(picture.number, width, height, tuple(blocks), seen.unread)
+    texts = [glyph.text for line in page.lines for glyph in line.glyphs]
+    used, firsts, places = np.unique(np.array(shown_by, np.intp), return_index=True, return_inverse=True)
+    return Sighting(page, np.concatenate(windows)[used], places, [texts[first] for first in firsts])
+
+
+def _observe(pixels: Pixels, model: Model, every_mark: bool) -> Observation:
+    if not every_mark or isinstance(model.geometry, Isolated):
+        seen = observe(pixels, model)
+        if seen.blocks or not seen.unread or isinstance(model.geometry, Isolated):
+            return seen
+    return Observation(tuple(map(_never_blank, survey(pixels, model))))
+
+
+def _never_blank(evidence: Evidence) -> Evidence:
+    """A place that the model takes for dirt gets its best glyph, with the little confidence that this has."""
+    blank = np.array([not text.strip() for text in evidence.alphabet])
+    return replace(evidence, scores=np.where(blank, IMPOSSIBLE, evidence.scores))

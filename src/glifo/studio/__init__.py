@@ -1,0 +1,1 @@
+"""The studio: a local page for reading, proofreading and teaching. It needs the `studio` extra."""
