@@ -116,6 +116,8 @@ class Face(ABC):
 
     @cached_property
     def fixed_pitch(self) -> bool:
+        if self.has(".") and not self.glyphs(".", Pen())[0].advance:  # a segment display's point lies between cells
+            return False
         advances = np.array([glyph.advance for glyph in self._sample])
         return bool(np.mean(np.isclose(advances, np.median(advances), rtol=0.01)) >= FIXED_PITCH_SHARE)
 
