@@ -1,11 +1,11 @@
 """Colour to ink. Ink is contrast with the local background, so themes and syntax colours need no special case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from glifo.arrays import Ints, Pixels
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.marks import block, find_marks, heights, type_size, widths
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
@@ -38,38 +38,36 @@ class Ink:
     """About the height of capitals in the commonest type."""
     reduction: int
     """The picture's pixels in each pixel here, along a side."""
-    panels: Pixels | None
-    """A coarse map of the background's level where that is flat, as on a screen; None on paper."""
+    paper: Pixels
+    """A coarse map of the background's level."""
+    rigid: bool
+    """Whether the background is flat, as on a screen, where a grid holds exactly from one edge to the other."""
 
     @classmethod
-    def of(cls, levels: Pixels, size: float, reduction: int, panels: Pixels | None) -> "Ink":
+    def of(cls, levels: Pixels, size: float, reduction: int, paper: Pixels, rigid: bool) -> "Ink":
         strong = level_at(levels[::3], STRONG_QUANTILE, above=FAINTEST_INK)
-        floor = max(FAINTEST_INK, (FAINT_ON_PAPER if panels is None else FAINT_ON_SCREEN) * strong)
+        floor = max(FAINTEST_INK, (FAINT_ON_SCREEN if rigid else FAINT_ON_PAPER) * strong)
         peaks = cv2.dilate(levels, block(max(3, PEAK_REACH * size), max(3, PEAK_REACH * size)))
-        mask = cv2.compare(levels, cv2.max(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor), cv2.CMP_GT)
+        edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
+        mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
         marks = find_marks(mask)
         if 2 * np.count_nonzero(np.maximum(widths(marks), heights(marks)) < CRUMB * size) > len(marks):
             across, down = (max(3, gap * size) for gap in MENDED_GAP)
             marks = find_marks(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, block(across, down)))
-        return cls(levels, mask, marks, type_size(marks, size), reduction, panels)
+        return cls(levels, mask, marks, type_size(marks, size), reduction, paper, rigid)
 
-    @property
-    def rigid(self) -> bool:
-        """Whether a grid may be expected to hold exactly, from one edge to the other."""
-        return self.panels is not None
+    def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:
+        rows, columns = (
+            np.int64(place * coarse / fine)
+            for place, coarse, fine in zip((ys, xs), self.paper.shape, self.levels.shape, strict=True)
+        )
+        return np.asarray(self.paper[rows, columns], int)
 
     def on_different_panels(self, first: Box, second: Box) -> bool:
-        if self.panels is None:
+        if not self.rigid:
             return False
-        scale = len(self.panels) / len(self.levels)
-        one, other = (
-            self.panels[
-                min(int(scale * (box.top + box.bottom) / 2), self.panels.shape[0] - 1),
-                min(int(scale * (box.left + box.right) / 2), self.panels.shape[1] - 1),
-            ]
-            for box in (first, second)
-        )
-        return abs(int(one) - int(other)) > SAME_PANEL
+        one, other = (self.paper_at((box.left + box.right) / 2, (box.top + box.bottom) / 2) for box in (first, second))
+        return bool(abs(one - other) > SAME_PANEL)
 
 
 def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
@@ -77,44 +75,38 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     grey = to_grey(pixels)
     size = size or rough_size(grey)
     reduction = max(1, min(int(size / WORKING_SIZE), *grey.shape))
-    if reduction > 1:
-        height, width = (side // reduction for side in grey.shape)
-        grey = cv2.resize(
-            grey[: height * reduction, : width * reduction], (width, height), interpolation=cv2.INTER_AREA
-        )
-        size /= reduction
-    sample, paper = paper_levels(grey, size)
-    panels = paper if np.count_nonzero(sample == paper) > FLAT_SHARE * sample.size else None
-    paper = cv2.resize(paper, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    if panels is not None:
+    grey, size = _reduced(grey, reduction), size / reduction
+    sample, coarse = paper_levels(grey, size)
+    rigid = bool(np.count_nonzero(sample == coarse) > FLAT_SHARE * sample.size)
+    paper = cv2.resize(coarse, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    if rigid:
         paint_panels(grey, paper, size)
-    ink = Ink.of(_contrast(grey, paper, size), size, reduction, panels)
-    plates = find_plates(ink.mask, ink.marks, ink.size) if ink.rigid else []
+    ink = Ink.of(_contrast(grey, paper, size), size, reduction, coarse, rigid)
+    plates = find_plates(ink.mask, ink.marks, ink.size) if rigid else []
     rims = find_rims(grey, paper, ink.levels, ink.marks, ink.size)
     for left, top, right, bottom in ink.marks[rims].tolist():
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:
         ink.levels[plate] = ink_on_plate(grey[plate], ink.mask[plate])
-    if plates:
-        return Ink.of(ink.levels, size, reduction, panels)
-    return Ink(ink.levels, ink.mask, ink.marks[~rims], ink.size, reduction, panels)
+    return Ink.of(ink.levels, size, reduction, coarse, rigid) if plates else replace(ink, marks=ink.marks[~rims])
+
+
+def _reduced(grey: Pixels, factor: int) -> Pixels:
+    if factor == 1:
+        return grey
+    height, width = (side // factor for side in grey.shape)
+    return cv2.resize(grey[: height * factor, : width * factor], (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _contrast(grey: Pixels, paper: Pixels, size: float) -> Pixels:
     """A stroke is thin, and it differs from the paper. The gaps between strokes are thin too, but paper-coloured."""
     stroke = block(THICKEST_STROKE * size, THICKEST_STROKE * size)
     sides = [(cv2.subtract(grey, paper), cv2.MORPH_TOPHAT), (cv2.subtract(paper, grey), cv2.MORPH_BLACKHAT)]
-    inks = [cv2.min(side, _hat(grey, hat, stroke)) for side, hat in sides if side.max() > FAINTEST_INK]
+    inks = [cv2.min(side, cv2.morphologyEx(grey, hat, stroke)) for side, hat in sides if side.max() > FAINTEST_INK]
     if len(inks) < len(sides):
         return inks[0] if inks else np.zeros_like(grey)
     light, dark = inks
     return cv2.max(_unrivalled(light, dark, stroke), _unrivalled(dark, light, stroke))
-
-
-def _hat(grey: Pixels, hat: int, stroke: Pixels) -> Pixels:
-    """With paper assumed beyond the edges, so that a stroke along an edge is as thin as any other."""
-    beyond = 0 if hat == cv2.MORPH_TOPHAT else 255
-    return cv2.morphologyEx(grey, hat, stroke, borderType=cv2.BORDER_CONSTANT, borderValue=(beyond,))
 
 
 def _unrivalled(ink: Pixels, rival: Pixels, reach: Pixels) -> Pixels:

@@ -5,8 +5,8 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 
-SIZE_QUANTILE = 0.7  # high enough to pass over the x-height letters of most text
-USUAL_HEIGHTS = (0.4, 1.6)  # around the rough size
+SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
+USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
 
 
 def block(width: float, height: float) -> Pixels:

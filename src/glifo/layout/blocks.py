@@ -9,7 +9,7 @@ from glifo.arrays import Ints
 from glifo.document import Box
 from glifo.imaging.ink import Ink
 from glifo.layout.paragraphs import find_paragraphs
-from glifo.layout.phrases import Phrase, tall_of
+from glifo.layout.phrases import LEAST_LETTER, Phrase, tall_of
 from glifo.layout.pitch import fit_pitch, likely_pitches, refine_pitch
 from glifo.layout.regions import (
     Obstacles,
@@ -54,9 +54,15 @@ class _Type:
     def in_phase(self, first: Region, second: Region) -> bool:
         return not self.exact or abs(cmath.phase(first.phasor * second.phasor.conjugate())) < SAME_PHASE
 
+    def within_reach(self, first: Region, second: Region) -> bool:
+        """With no phase to go by, a few marks must also be near."""
+        if self.exact or min(first.mark_count, second.mark_count) >= FEWEST_AMONG_OTHER_TYPE:
+            return True
+        return overlaps(widened(first.box, GUTTER_GAP * self.tall, GUTTER_GAP * self.tall), second.box)
+
     def stacked(self, first: Region, second: Region) -> bool:
         left, right = max(first.box.left, second.box.left), min(first.box.right, second.box.right)
-        if left >= right or not self.in_phase(first, second):
+        if left >= right or not self.in_phase(first, second) or not self.within_reach(first, second):
             return False
         top, bottom = min(first.box.bottom, second.box.bottom), max(first.box.top, second.box.top)
         return top >= bottom or not self.obstacles.block(Box(left, top, right, bottom))
@@ -64,7 +70,7 @@ class _Type:
     def beside(self, first: Region, second: Region) -> bool:
         """Whether two regions side by side are columns of one block, rather than two panes."""
         left, right = sorted((first, second), key=lambda region: region.box.left)
-        if not self.in_phase(left, right):
+        if not self.in_phase(left, right) or not self.within_reach(left, right):
             return False
         gap = gap_between(left.box, right.box)
         if gap.top >= gap.bottom:
@@ -118,6 +124,8 @@ def _next_grids(phrases: list[Phrase], obstacles: Obstacles) -> list[Region]:
         members = (steady & (fit.agreement > ON_SCREEN) if exact else fit.agreement > ON_PAPER) & [
             same_size(phrase.tall, tall) for phrase in phrases
         ]
+        if not exact:  # with no phase to go by, any blot would do for a member
+            members &= counts >= min(FEW_MARKS + 1, counts[telling].max())
         foreign = ~members & (counts >= 2 * TELLING_MARKS) & (fit.agreement < ON_PAPER)
         others = obstacles.others + [phrases[index].box for index in np.flatnonzero(foreign)]
         kind = _Type(pitch, tall, bool(exact), replace(obstacles, others=others))
@@ -156,12 +164,12 @@ def _on_lattice(kind: _Type, block: Region, own: list[Region], free: list[Region
     """
     members = {id(region) for region in own}
     anchors = [region.phrases[0] for region in own if len(region.phrases[0].marks) >= TELLING_MARKS] or block.phrases
-    rows = find_rows(anchors, kind.tall)
+    rows = find_rows(anchors, kind.tall, kind.pitch)
     baselines = np.array([region.phrases[0].baseline for region in free])
     nearest = abs(baselines[:, None] - rows.baselines).argmin(axis=1)
     distances = abs(baselines - rows.baselines[nearest])
     misses = abs(distances - rows.line_height * np.round(distances / rows.line_height)) / kind.tall
-    known = len(rows.numbers) > 2 and kind.exact
+    known = len(rows.numbers) > 2
     anchored = Box.around(phrase.box for phrase in anchors)
     vicinity = widened(anchored, GUTTER_GAP * kind.tall, STRAY_REACH * kind.tall)
     reach = widened(block.box, STRAY_REACH * kind.tall, STRAY_REACH * kind.tall)
@@ -172,15 +180,17 @@ def _on_lattice(kind: _Type, block: Region, own: list[Region], free: list[Region
         level = block.box.top < (box.top + box.bottom) / 2 < block.box.bottom
         inside = level and max(block.box.left, vicinity.left) - kind.tall <= box.left and box.right <= reach.right
         on_row = miss < (BRACKET_ON_ROW if len(phrase.marks) <= FEW_MARKS else ON_ROW)
-        if id(region) in members:
+        if phrase.tall < LEAST_LETTER * kind.tall:  # quotes, whose feet are on no baseline
+            belongs = overlaps(box, reach) and (inside or kind.in_phase(region, block))
+        elif id(region) in members:
             at_home = overlaps(box, vicinity) or not kind.obstacles.ink.on_different_panels(box, anchors[0].box)
             belongs = not (short and known) or (on_row and at_home)
         elif inside:
             belongs = miss < BRACKET_ON_ROW or not known or (short and overlaps(box, anchored))
-        elif kind.exact:
-            belongs = overlaps(box, reach) and on_row and (short or level) and kind.in_phase(region, block)
         else:
-            belongs = overlaps(box, widened(block.box, 0, STRAY_REACH * kind.tall)) and on_row and (level or not short)
+            belongs = (
+                overlaps(box, reach) and on_row and (short or level or not kind.exact) and kind.in_phase(region, block)
+            )
         if belongs and phrase.tall <= LARGEST_STRAY * kind.tall:
             phrases.append(phrase)
     return tuple(phrases)

@@ -27,10 +27,10 @@ def claim_grid(
     """The region's grid, which leaves the boxes of `others` alone, and the frames that are its own text."""
     assert region.pitch
     tall = tall_of(region.phrases)
-    rows = find_rows(region.phrases, tall)
+    rows = find_rows(region.phrases, tall, region.pitch)
     grid = fit_grid(rows, region.pitch, tall, region.box, ink.rigid)
     reach = np.multiply(REACH_ON_SCREEN if ink.rigid else REACH_ON_PAPER, (grid.pitch, grid.line_height))
-    free = heights(marks) <= LARGEST * ink.size
+    free = heights(marks) <= LARGEST * tall
     xs, ys = middles(marks)
     for left, top, right, bottom in (widened(box, tall, tall / 2) for box in others):
         free &= ~((xs > left) & (xs < right) & (ys > top) & (ys < bottom))
@@ -99,7 +99,16 @@ def _is_typed(frame: Frame, grid: Grid, rows: Rows, reach: Box, ink: Ink) -> boo
     if _contrast(ink, rule) < TYPED_CONTRAST * _contrast(ink, Box(*marks[len(marks) // 2].tolist())):
         return False
     if len(xs):
-        return reach.top <= rule.top and rule.bottom <= reach.bottom
+        slack = 0.6 * grid.line_height
+        between_texts = marks[:, 0].min() < rule.left < marks[:, 2].max()
+        return bool(
+            between_texts
+            or (
+                marks[:, 1].min() - slack <= rule.top
+                and rule.bottom <= marks[:, 3].max() + slack
+                and len(rows.marks) > 2
+            )
+        )
     over = (abs(marks[:, 3] - rule.top) < UNDERLINE_DROP * grid.tall) & (marks[:, 1] < rule.top)
     over &= (marks[:, 0] >= rule.left) & (marks[:, 2] <= rule.right)
     bounded = ink.rigid or rule.right <= reach.right

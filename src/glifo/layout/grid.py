@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import Box
-from glifo.imaging.marks import middles, widths
-from glifo.layout.phrases import ON_BASELINE
+from glifo.imaging.marks import heights, middles, widths
+from glifo.layout.phrases import LEAST_LETTER
 from glifo.layout.pitch import NEAR_CENTRE, WIDEST_OVERHANG, phasors_of
 from glifo.layout.rows import Rows
 
@@ -18,6 +19,10 @@ OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets 
 FEWEST_ZONE_MARKS = 6
 DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
 INERTIA = 1.5  # marks that it takes to pull the grid halfway from where the row before left it
+SAG_REACH = (4, 2)  # cells and rows
+SAG_NOISE = 0.04  # tall heights
+SAG_STIFFNESS = 0.02  # the share of cells with a mark at which the surface follows them halfway
+SAG_ROUNDS = 6
 DRIFT_ROWS = 12  # marks in a row from which the next row inherits half of its drift
 
 
@@ -64,8 +69,7 @@ def fit_grid(rows: Rows, pitch: float, tall: float, extent: Box, rigid: bool) ->
         lattice = origin + pitch * np.arange(first - margin, last + margin + 1)
         nearest = abs(numbers[:, None] - rows.numbers).argmin(axis=1)
         centres = lattice + _drifts(rows, lattice, pitch)[nearest]
-        sags = np.stack([_sag(*row, lattice, pitch, tall) for row in zip(rows.marks, rows.baselines, strict=True)])
-        baselines = baselines + sags[nearest]
+        baselines = baselines + _sags(rows, lattice, pitch, tall)[nearest]
     own = (centres > extent.left - pitch / 2) & (centres < extent.right + pitch / 2)
     return Grid(centres, baselines, pitch, tall, rows.line_height, own)
 
@@ -123,14 +127,26 @@ def _drifts(rows: Rows, lattice: Floats, pitch: float) -> Floats:
     return drifts
 
 
-def _sag(marks: Ints, baseline: float, lattice: Floats, pitch: float, tall: float) -> Floats:
-    """How far a row's baseline strays from level, at each column."""
-    misses = marks[:, 3] - baseline
-    standing = abs(misses) <= max(ON_BASELINE * tall, 1)
-    centres = middles(marks)[0]
-    return np.asarray(
-        _smooth(misses * standing, centres, lattice, pitch) / (_smooth(standing, centres, lattice, pitch) + INERTIA)
-    )
+def _sags(rows: Rows, lattice: Floats, pitch: float, tall: float) -> Floats:
+    """Row × column: how far the baselines stray from level, as a smooth surface and a height for each row.
+
+    The weights make each a median in effect (reweighted least squares), which descenders do not pull down.
+    """
+    drops, present = np.zeros((2, len(rows.marks), len(lattice)), np.float32)
+    for row, (marks, baseline) in enumerate(zip(rows.marks, rows.baselines, strict=True)):
+        marks = marks[heights(marks) > LEAST_LETTER * tall]
+        columns = np.searchsorted(lattice[:-1] + pitch / 2, middles(marks)[0])
+        drops[row, columns], present[row, columns] = marks[:, 3] - baseline, 1
+    surface, offsets = np.zeros_like(drops), np.zeros((len(drops), 1), np.float32)
+    for _ in range(SAG_ROUNDS):
+        weights = present / np.maximum(abs(drops - surface - offsets) / (SAG_NOISE * tall), 1)
+        pulls, totals = (
+            cv2.GaussianBlur(values, (0, 0), SAG_REACH[0], sigmaY=SAG_REACH[1])
+            for values in (weights * (drops - offsets), weights)
+        )
+        surface = pulls / (totals + SAG_STIFFNESS)
+        offsets = ((weights * (drops - surface)).sum(axis=1) / (weights.sum(axis=1) + INERTIA))[:, None]
+    return surface + offsets
 
 
 def _smooth(values: Array, places: Floats, at: Floats, pitch: float) -> Array:

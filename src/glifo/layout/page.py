@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Ints, Pixels
 from glifo.imaging.ink import Ink
-from glifo.layout.blocks import find_blocks
+from glifo.layout.blocks import TELLING_MARKS, find_blocks
 from glifo.layout.extent import claim_grid
 from glifo.layout.grid import Grid
 from glifo.layout.lines import TextLine, loose_lines
@@ -52,7 +52,13 @@ def lay_out(ink: Ink) -> Layout:
     for region in regions:
         grid = None
         if region.pitch:
-            others = [phrase.box for other in regions if other is not region for phrase in other.phrases]
+            others = [
+                phrase.box
+                for other in regions
+                if other is not region
+                for phrase in other.phrases
+                if other.pitch or len(phrase.marks) >= TELLING_MARKS
+            ]
             grid, typed = claim_grid(region, others, marks, frames, ink)
             frames = [frame for frame in frames if frame not in typed]
         blocks.append(Block(region, grid))

@@ -17,6 +17,8 @@ CORE = 0.2  # marks share a line if the bands this far above and below their mid
 REACH = 0.9  # half the widest gap within a phrase
 ON_BASELINE = 0.14
 TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
+LEAST_LETTER = 0.5  # of a tall mark's height
+BASELINE_QUANTILE = 0.45  # descenders are commoner than marks that float
 FULL_VOTE, TALL_VOTE = 12, 0.6  # the marks that give a phrase its full say, and the quantile that wins
 
 
@@ -37,7 +39,7 @@ def find_phrases(marks: Ints, size: float) -> list[Phrase]:
         doubtful = [phrase.marks for phrase in usual if _typical_height(phrase) > LARGE_TYPE * size]
         usual = [phrase for phrase in usual if _typical_height(phrase) <= LARGE_TYPE * size]
         large = np.concatenate([large, *doubtful])
-        usual += [phrase for phrase in _chain(large, size) if len(phrase.marks) > 1 or phrase.tall <= LARGEST * size]
+        usual += [phrase for phrase in _chain(large, size) if len(phrase.marks) > 2 or phrase.tall <= LARGEST * size]
     return sorted(usual, key=lambda phrase: (phrase.baseline, phrase.box.left))
 
 
@@ -55,6 +57,12 @@ def tall_of(phrases: Sequence[Phrase]) -> float:
     """The height of their tall glyphs, by vote: a short phrase may have none, and a long one only bars."""
     talls = np.repeat([phrase.tall for phrase in phrases], [min(len(phrase.marks), FULL_VOTE) for phrase in phrases])
     return float(np.sort(talls)[int(TALL_VOTE * len(talls))])
+
+
+def baselines_of(marks: Ints, groups: Ints) -> Floats:
+    """Where each group's letters stand. Quotes and other marks far lower than their neighbours have no say."""
+    letters = heights(marks) >= LEAST_LETTER * quantiles(heights(marks), groups, TALL_QUANTILE)[groups]
+    return quantiles(marks[letters, 3], groups[letters], BASELINE_QUANTILE)
 
 
 def quantiles(values: Floats, groups: Ints, share: float) -> Floats:
@@ -75,7 +83,7 @@ def _chain(marks: Ints, size: float) -> list[Phrase]:
     marks, groups = marks[order], groups[order]
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     boxes = np.hstack([np.minimum.reduceat(marks[:, :2], starts), np.maximum.reduceat(marks[:, 2:], starts)])
-    baselines = quantiles(marks[:, 3], groups, 0.45)  # descenders are commoner than marks that float
+    baselines = baselines_of(marks, groups)
     talls = _talls(marks, baselines[groups], groups)
     rows = zip(boxes.tolist(), baselines.tolist(), talls.tolist(), np.split(marks, starts[1:]), strict=True)
     return [Phrase(Box(*box), baseline, tall, members) for box, baseline, tall, members in rows]

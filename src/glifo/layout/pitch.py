@@ -18,7 +18,7 @@ WIDEST_OVERHANG = 1.12  # the usual glyph is no wider than this many cells
 PITCH_STEP = 1.008
 CANDIDATES = 3
 DISTANCE_BINS_PER_PIXEL = 2
-HALF_PITCH_SHARE = 0.75  # where twice a pitch fits nearly as well, that is the pitch
+HALF_PITCH_SHARE = 0.25  # twice a true pitch does not fit at all; where it does, letters are broken in halves
 NEAR_CENTRE = 0.3  # of a cell
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from glifo.arrays import Floats, Ints
-from glifo.layout.phrases import ON_BASELINE, Phrase, marks_of, quantiles
+from glifo.layout.phrases import LEAST_LETTER, ON_BASELINE, Phrase, baselines_of, marks_of
 
 # In tall heights.
 SAME_ROW = 0.6
 TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
 ON_LATTICE = 0.18  # of a line height
+SQUARE = 0.03  # of a cell
 SURE_MARKS = 4  # fewer marks on a baseline may all be brackets or descenders
 CONSULTED_ROWS = 5
 LARGEST_CORRECTION = 0.5
@@ -33,14 +34,15 @@ class Rows:
         return np.asarray(np.interp(numbers, self.numbers, offsets) + numbers * self.line_height)
 
 
-def find_rows(phrases: Sequence[Phrase], tall: float) -> Rows:
+def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None) -> Rows:
+    phrases = [phrase for phrase in phrases if phrase.tall > LEAST_LETTER * tall] or phrases
     marks, owners = marks_of(phrases)
     rows = _group(phrases, tall)[owners]
-    baselines = quantiles(marks[:, 3], rows, 0.45).astype(float)
+    baselines = baselines_of(marks, rows).astype(float)
     standing = abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1)
     support = np.bincount(rows, standing)
     sure = support >= min(SURE_MARKS, support.max())
-    line_height = _line_height(baselines[sure] if sure.sum() > 1 else baselines, tall)
+    line_height = _line_height(baselines[sure] if sure.sum() > 1 else baselines, tall, pitch)
     numbers = np.round(np.diff(baselines, prepend=baselines[0]) / line_height).astype(int).cumsum()
     # A scrap between two rows must not push the rows after it down.
     numbers[sure] = (
@@ -71,12 +73,14 @@ def _group(phrases: Sequence[Phrase], tall: float) -> Ints:
     return rows
 
 
-def _line_height(baselines: Floats, tall: float) -> float:
+def _line_height(baselines: Floats, tall: float, pitch: float | None) -> float:
     """The longest plausible step that divides most gaps between baselines."""
     gaps = np.diff(baselines)
     gaps = gaps[gaps >= TIGHTEST * tall]
     if not gaps.size:
         return USUAL_LINE_HEIGHT * tall
+    if pitch and pitch >= TIGHTEST * tall and (abs(gaps / pitch - np.round(gaps / pitch)) < SQUARE).all():
+        return pitch  # the square tiles of a game or a home computer
     least = float(np.median(gaps[gaps < (1 + 2 * ON_LATTICE) * np.quantile(gaps, 0.1, method="lower")]))
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
     misses = gaps / steps[:, None]

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyval2d, polyvander2d
 
-from glifo.arrays import Floats, Ints
+from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.imaging.ink import Ink
-from glifo.imaging.marks import heights, middles, widths
+from glifo.imaging.marks import block, heights, middles, widths
 from glifo.layout.phrases import find_phrases, glyph_sized, marks_of
 
 FEWEST_MARKS = 12
@@ -24,6 +24,9 @@ PROBING_RISE = 0.3
 OUTLIERS = (0.8, 0.4, 0.25, 0.18, 0.15)  # a mark further from the surface is a descender; one limit for each round
 MARGIN = 6
 LEVEL_SHARPNESS = 1.25
+LIGHT_PAPER = 100
+BEYOND_SHEET = 0.3  # of the paper's brightness; no shadow is this dark
+SHEET_EDGE = 5  # steps of the coarse map of the paper
 MAP_STEP = 8  # pixels between the points at which the warp is computed
 
 
@@ -47,8 +50,10 @@ class Warp:
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""
     marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
-    if len(marks) < FEWEST_MARKS or (ink.rigid and _is_level(marks, ink.size)):
+    if len(marks) < FEWEST_MARKS or _is_level(marks, ink.size):
         return ink, None
+    levels, on_sheet = _sheet(ink, marks)
+    marks = marks[on_sheet] if on_sheet.sum() >= FEWEST_MARKS else marks
     angle = _skew(marks[:: 1 + len(marks) // MOST_MARKS], ink.size)
     xs, ys = _turn(*middles(marks), -angle)
     half_sides = np.stack([widths(marks), heights(marks)] * 2, axis=1) * (-0.5, -0.5, 0.5, 0.5)
@@ -64,7 +69,24 @@ def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
         cv2.resize((knots - 0.5).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
         for knots in warp.source(*np.meshgrid(across, down))
     )
-    return Ink.of(cv2.remap(ink.levels, x_map, y_map, cv2.INTER_LINEAR), ink.size, ink.reduction, None), warp
+    straight = cv2.remap(levels, x_map, y_map, cv2.INTER_LINEAR)
+    return Ink.of(straight, ink.size, ink.reduction, ink.paper, rigid=False), warp
+
+
+def _sheet(ink: Ink, marks: Ints) -> tuple[Pixels, Mask]:
+    """The ink without what lies beyond the paper, on a scanner's lid or a table, and which marks are on the paper."""
+    under = ink.paper_at(*middles(marks))
+    usual = int(np.sort(under)[len(under) // 2])
+    if usual >= LIGHT_PAPER:
+        low, high = int(BEYOND_SHEET * usual), 255
+    else:
+        low, high = 0, int(255 - BEYOND_SHEET * (255 - usual))
+    sheet = cv2.erode(cv2.inRange(ink.paper, (low,), (high,)), block(SHEET_EDGE, SHEET_EDGE))
+    if sheet.all():
+        return ink.levels, np.ones(len(marks), bool)
+    return ink.levels & cv2.resize(sheet, ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST), (under >= low) & (
+        under <= high
+    )
 
 
 def _is_level(marks: Ints, size: float) -> bool:

@@ -1,96 +1,146 @@
-"""Leave out what is no text: dust, icons, the edges of things, and the cursor."""
+"""Leave out what is no text: dust, icons, the edges of things, and the cursor. Report what is text, but illegible."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glifo.arrays import Floats, Mask
+from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import UNKNOWN, Box
 from glifo.recognition.context import DIGIT, FRAME, GAP, LOWER, UPPER, kinds_of
 from glifo.recognition.evidence import Evidence, Observation
 
-APART = 3  # columns between two runs of glyphs
-SHORT_RUN = 3
-LEGIBLE = 0.55  # the mean confidence of a run or a block; junk has less, and the worst real print more
+LEGIBLE = 0.6  # the mean confidence of a run or a block; junk has less, and the worst real print more
 CONVINCING = 0.9
+APART, WORD_APART = 3, 2  # columns from one run of glyphs to the next
+ICON = 2  # glyphs that an icon may be read as
+MOSTLY = 0.75
 FEWEST_UNREAD = 8  # glyphs; less that cannot be read is taken for a picture, and not reported
-SPECKS = frozenset(".,·'`´’‘¨¸:;-–—_~|¦!¡°•^\"")  # what dust, scratches and the edges of paper look like
-PROMPTS = frozenset("$#>:%")
-CURSORS = frozenset("_▄")
+UNKNOWN_IN_MAIN_BLOCK = 0.7  # the most that unknown glyphs count towards legibility, off a grid
+DUST = list(".,·'`´’‘¨¸°")
+SCRATCHES = [*DUST, *':;-–—_~|¦!¡•^"=']
+PROMPTS, CURSORS = "$#>:%", "_▄"
+
+
+@dataclass(frozen=True)
+class _Glyphs:
+    """The places of a block that hold a glyph, with the best reading of each."""
+
+    block: Evidence
+    places: Ints
+    texts: Array
+    kinds: Ints
+    confidences: Floats
+
+    @classmethod
+    def of(cls, block: Evidence, main: bool) -> "_Glyphs":
+        best = block.scores.argmax(axis=1)
+        kinds = kinds_of(block.alphabet)[best]
+        places = np.flatnonzero(kinds != GAP)
+        texts, confidences = np.array(block.alphabet)[best[places]], np.exp(block.scores[places, best[places]])
+        if not (main and block.cell):
+            confidences[texts == UNKNOWN] *= UNKNOWN_IN_MAIN_BLOCK if main else 0
+        return cls(block, places, texts, kinds[places], confidences)
+
+    def runs(self, apart: float) -> Ints:
+        """Number the runs of glyphs that a new line, or a step of so many columns, sets apart."""
+        rows, columns = self.block.rows[self.places], self.block.columns[self.places]
+        return np.cumsum((np.diff(rows, prepend=rows[0]) != 0) | (np.diff(columns, prepend=columns[0]) >= apart))
+
+    def box(self, chosen: Mask) -> Box:
+        boxes = self.block.boxes[self.places[chosen]]
+        return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
 
 
 def tidy(blocks: list[Evidence], on_paper: bool) -> Observation:
     kept, unread = [], []
-    largest = max((len(block.rows) for block in blocks), default=0)
+    largest = max(blocks, key=lambda block: len(block.rows), default=None)
     for block in blocks:
-        best, confidences = block.scores.argmax(axis=1), np.exp(block.scores.max(axis=1))
-        texts, kinds = np.array(block.alphabet)[best], kinds_of(block.alphabet)[best]
-        glyphs = kinds != GAP
-        main = len(block.rows) == largest
-        if not (main and block.cell):
-            confidences[texts == UNKNOWN] *= 0.6 if main else 0
-        if not glyphs.any():
+        main = block is largest
+        glyphs = _Glyphs.of(block, main)
+        if not glyphs.places.size:
             continue
-        if confidences[glyphs].mean() < LEGIBLE and not (main and glyphs.sum() <= SHORT_RUN):
-            if glyphs.sum() >= FEWEST_UNREAD:
-                unread.append(Box(*block.boxes[:, :2].min(axis=0).tolist(), *block.boxes[:, 2:].max(axis=0).tolist()))
-            continue
-        words = np.isin(kinds, (DIGIT, LOWER, UPPER))
-        if not main and not block.cell and not _holds_words(words[glyphs], confidences[glyphs]):
-            continue
-        specks = (
-            np.isin(texts, list(SPECKS)) | (kinds == FRAME) if on_paper or not block.cell else np.zeros_like(glyphs)
-        )
-        junk = _junk(block, glyphs, confidences, specks, texts == UNKNOWN) | _cursor(block, texts, glyphs, on_paper)
-        if (glyphs & ~junk).any():
-            kept.append(_without(block, junk))
+        junk = _cursor(glyphs, on_paper)
+        if on_paper:
+            junk |= _dirt(glyphs)
+        if not block.cell:
+            junk |= _icons(glyphs)
+        illegible = _illegible(glyphs, ~junk, main) & ~junk
+        lines = glyphs.runs(np.inf)
+        if illegible.sum() >= FEWEST_UNREAD and (
+            not (~junk & ~illegible).any() or np.bincount(lines[illegible]).max() >= FEWEST_UNREAD
+        ):
+            unread.append(glyphs.box(illegible))
+        text = ~junk & ~illegible
+        if text.any() and (main or block.cell or _is_label(glyphs, text, on_paper)):
+            kept.append(_without(block, glyphs.places[~text]))
     return Observation(tuple(kept), tuple(unread))
 
 
-def _holds_words(words: Mask, confidences: Floats) -> bool:
-    """Whether a scrap beside the main text is a label, and not an icon that looks like a letter."""
-    convincing = np.count_nonzero(words & (confidences > CONVINCING))
-    return convincing >= max(2, len(words) / 3)
+def _mean_of_run(values: Array, runs: Ints) -> Floats:
+    return np.asarray((np.bincount(runs, values) / np.bincount(runs))[runs])
 
 
-def _junk(block: Evidence, glyphs: Mask, confidences: Floats, specks: Mask, unknown: Mask) -> Mask:
-    """Runs that stand apart from the rest of their line, and are illegible or only specks."""
-    places = np.flatnonzero(glyphs)
-    rows, columns = block.rows[places], block.columns[places]
-    runs = np.cumsum((np.diff(rows, prepend=rows[0]) != 0) | (np.diff(columns, prepend=columns[0]) >= APART))
-    junk = np.zeros(len(glyphs), bool)
-    if runs[-1]:
-        lengths = np.bincount(runs)
-        confidence, speckled, strange = (
-            np.bincount(runs, values[places]) / lengths for values in (confidences, specks, unknown)
-        )
-        short, alone = (
-            lengths <= SHORT_RUN,
-            np.bincount(rows - rows[0])[rows - rows[0]][np.cumsum(lengths) - 1] == lengths,
-        )
-        scraps = (speckled == 1) & ((lengths == 1) | (confidence < CONVINCING))
-        junk[places] = (
-            scraps | (alone & (confidence < LEGIBLE)) | (alone & short & (strange + speckled == 1) & (strange > 0))
-        )[runs]
-    return junk
+def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
+    """The whole block, or lines far worse than the rest of it, such as one that a pane's edge cuts through."""
+    confidences = glyphs.confidences
+    if not candidates.any() or (main and len(confidences) <= ICON + 1):
+        return np.zeros_like(candidates)
+    usual = confidences[candidates].mean()
+    if usual < LEGIBLE:
+        return np.ones_like(candidates)
+    return np.asarray(_mean_of_run(confidences, glyphs.runs(np.inf)) < LEGIBLE * usual + (usual > CONVINCING) * 0.1)
 
 
-def _cursor(block: Evidence, texts: Floats, glyphs: Mask, on_paper: bool) -> Mask:
-    """An underscore at the very end, after a prompt or a space, that looks like no other on the screen."""
-    cursor = np.zeros(len(glyphs), bool)
-    places = np.flatnonzero(glyphs)
-    if block.cell and not on_paper and len(places) > 1 and texts[last := places[-1]] in CURSORS:
-        before = places[-2]
-        apart = block.rows[before] != block.rows[last] or block.columns[last] - block.columns[before] > 1
-        unique = np.count_nonzero(block.shapes == block.shapes[last]) == 1
-        cursor[last] = unique and (apart or texts[before] in PROMPTS)
+def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
+    """Whether a scrap beside the main text is words or a page number, and not an icon that looks like a letter."""
+    convincing = text & np.isin(glyphs.kinds, (DIGIT, LOWER, UPPER)) & (glyphs.confidences > CONVINCING)
+    if on_paper:  # a hole looks like a zero, and a scratch like a one
+        number = (convincing & (glyphs.kinds == DIGIT) & ~np.isin(glyphs.texts, ("0", "1"))).any()
+        return bool((number or convincing.sum() > ICON) and glyphs.confidences[text].mean() > MOSTLY)
+    return bool(convincing.sum() >= max(ICON, text.sum() / 3))
+
+
+def _dirt(glyphs: _Glyphs) -> Mask:
+    """Runs that stand apart on paper and look like dust, a scratch, a hole or the sheet's edge."""
+    runs = glyphs.runs(APART)
+    if not runs[-1]:
+        return np.zeros(len(runs), bool)
+    lengths, confidence = np.bincount(runs)[runs], _mean_of_run(glyphs.confidences, runs)
+    strange = (glyphs.kinds == FRAME) | ((glyphs.texts == UNKNOWN) & (glyphs.confidences < CONVINCING))
+    scratchy = _mean_of_run(strange | np.isin(glyphs.texts, SCRATCHES), runs) >= MOSTLY
+    dust = (lengths == 1) & np.isin(glyphs.texts, DUST)
+    blot = (lengths <= ICON) & (confidence < LEGIBLE)
+    return np.asarray(dust | blot | (scratchy & ((confidence < CONVINCING) | (_mean_of_run(strange, runs) > 0))))
+
+
+def _icons(glyphs: _Glyphs) -> Mask:
+    """A short illegible word at either end of a line."""
+    words, lines = glyphs.runs(WORD_APART), glyphs.runs(np.inf)
+    if not words[-1]:
+        return np.zeros(len(words), bool)
+    breaks = np.flatnonzero(np.diff(lines, prepend=-1))
+    outermost = np.isin(words, np.concatenate([words[breaks], words[breaks - 1]]))
+    return np.asarray(
+        outermost & (np.bincount(words)[words] <= ICON) & (_mean_of_run(glyphs.confidences, words) < LEGIBLE)
+    )
+
+
+def _cursor(glyphs: _Glyphs, on_paper: bool) -> Mask:
+    """A solid cell by itself; or an underscore at the very end, after a prompt or a space, unlike any other."""
+    cursor = np.zeros(len(glyphs.places), bool)
+    if glyphs.block.cell and not on_paper and len(cursor) > 1:
+        words, shapes = glyphs.runs(WORD_APART), glyphs.block.shapes[glyphs.places]
+        solid = glyphs.texts == "█"
+        cursor = solid & (np.bincount(words, solid)[words] == 1)
+        waiting = words[-1] != words[-2] or glyphs.texts[-2] in PROMPTS
+        cursor[-1] |= waiting and glyphs.texts[-1] in CURSORS and np.count_nonzero(shapes == shapes[-1]) == 1
     return cursor
 
 
-def _without(block: Evidence, dropped: Mask) -> Evidence:
-    if not dropped.any():
+def _without(block: Evidence, places: Ints) -> Evidence:
+    if not places.size:
         return block
-    kept = ~dropped
+    kept = np.delete(np.arange(len(block.rows)), places)
     used, shapes = np.unique(block.shapes[kept], return_inverse=True)
     return replace(
         block,
