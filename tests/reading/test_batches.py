@@ -53,7 +53,7 @@ def test_outputs_mirror_the_tree_and_a_bad_file_stops_nothing(tmp_path):
     draw(tmp_path / "in", "a.png", "deep/er/v1.2.PNG", ".hidden/c.png")
     (tmp_path / "in/broken.png").write_text("no picture")
     (tmp_path / "in/notes.md").write_text("no picture")
-    result = glifo_read("in", "in/a.png", "-o", "out/")
+    result = glifo_read("in", "in/a.png", "-o", "out")
     assert outputs(tmp_path / "out") == expected("a.txt", "deep/er/v1.2.txt")
     assert result.exit_code == 3
     assert "broken.png: not a picture" in result.stderr and "3 files: 2 read, 1 failed" in result.stderr
@@ -191,5 +191,5 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
 def test_without_dask_the_error_names_the_extra(tmp_path, monkeypatch):
     archive(tmp_path, 1)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    result = glifo_read("in", "--scheduler", "tcp://127.0.0.1:1")
+    result = glifo_read("in", "--scheduler", "inproc://unused")
     assert (result.exit_code, 'pip install ".[cluster]"' in result.stderr) == (8, True)

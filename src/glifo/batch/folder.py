@@ -63,12 +63,12 @@ class Folder:
                     entry = _Entry(*json.loads(line))
                     self._entries.setdefault(entry.output, []).append(entry)
 
-    def output_of(self, item: Input) -> Path:
-        return self._path / (item.stem + self._batch.job.format.suffix)
+    def _output_of(self, item: Input) -> Path:
+        return self._path / self._name_of(item)
 
     def settled(self, item: Input) -> Outcome | None:
         """The outcome of a file that need not be read again."""
-        output, history = self.output_of(item), self._history(item)
+        output, history = self._output_of(item), self._history(item)
         if self._force or self._batch.job.proof or not history or not (content := _digest_of(output)):
             return None
         recipe = self._recipe(item)
@@ -83,6 +83,8 @@ class Folder:
     def fill(self, inputs: list[Input], workers: Workers, watch: Callable[[Part], object]) -> Iterator[Outcome]:
         """Read the files, and write each one's output as soon as its last page has come."""
         recipes = {}
+        if inputs:  # a folder that cannot be written is one error, and not one for each file
+            self._append(b"")
 
         def fingerprinted() -> Iterator[Input]:
             for item in inputs:  # before it is read, so that a picture that changes meanwhile counts as changed
@@ -99,7 +101,7 @@ class Folder:
         self._sweep(inputs)
 
     def _write(self, item: Input, readings: list[Reading], error: GlifoError | None, recipe: str) -> Outcome:
-        output = self.output_of(item)
+        output = self._output_of(item)
         if error:
             return Outcome(item.name, output, "failed", error=error)
         pieces = self._batch.job.format.join((reading.content for reading in readings), writable(item.name))
@@ -108,7 +110,8 @@ class Folder:
         try:
             if not self._force and _digest_of(output) not in [entry.content for entry in self._history(item)]:
                 refuse_to_replace(output, content)
-            self._enter(_Entry(item.stem + output.suffix, self._source(item), recipe, _digest(content), *counts))
+            entry = _Entry(self._name_of(item), self._source(item), recipe, _digest(content), *counts)
+            self._append(b"\n" + json.dumps(entry).encode())
             write_atomically(output, content)
         except OutputError as refusal:
             return Outcome(item.name, output, "failed", error=OutputError(*refusal.args))
@@ -116,14 +119,17 @@ class Folder:
 
     def _sweep(self, inputs: Iterable[Input]) -> None:
         """Remove the drafts that an earlier run left when it was killed."""
-        for folder in {self.output_of(item).parent for item in inputs}:
+        for folder in {self._output_of(item).parent for item in inputs}:
             with suppress(OSError):
                 for draft in folder.glob(_DRAFTS):
                     if draft.stat().st_mtime < self._began:
                         draft.unlink()
 
+    def _name_of(self, item: Input) -> str:
+        return item.stem + self._batch.job.format.suffix
+
     def _history(self, item: Input) -> list[_Entry]:
-        entries = self._entries.get(item.stem + self._batch.job.format.suffix, [])
+        entries = self._entries.get(self._name_of(item), [])
         return [entry for entry in entries if entry.source == self._source(item)]
 
     def _source(self, item: Input) -> str:
@@ -136,11 +142,11 @@ class Folder:
         picture = _digest(item.content) if isinstance(item.content, bytes) else _digest_of(Path(item.name))
         return _digest(f"{self._settings} {picture}".encode())
 
-    def _enter(self, entry: _Entry) -> None:
+    def _append(self, record: bytes) -> None:
         try:
             self._path.mkdir(parents=True, exist_ok=True)
             with (self._path / JOURNAL).open("ab") as journal:
-                journal.write(b"\n" + json.dumps(entry).encode())
+                journal.write(record)
         except OSError as cause:
             raise OutputError(f"{self._path}: cannot be written ({cause.strerror}); choose another place") from cause
 

@@ -5,12 +5,14 @@ from pathlib import Path
 from glifo.errors import OutputError
 
 
-def refuse_to_replace(output: Path, content: bytes) -> None:
-    """Raise if the file holds anything but `content`."""
+def refuse_to_replace(output: Path, content: bytes, more_follows: bool = False) -> None:
+    """Raise if the file holds anything but `content`, or if `more_follows`, anything that starts otherwise."""
+    held = b""
     try:
-        size = output.stat().st_size if output.is_file() else 0
-        differs = size and (size != len(content) or output.read_bytes() != content)
+        if output.is_file():
+            with output.open("rb") as file:
+                held = file.read(len(content) + (not more_follows))
     except OSError as cause:
         raise OutputError(f"{output}: cannot be written ({cause.strerror}); choose another place") from cause
-    if differs:
+    if held and held != content:
         raise OutputError(f"{output}: holds something else, and was kept; pass --force to replace it")

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from glifo.batch.running import Batch, Workers
@@ -73,7 +73,13 @@ def cluster(address: str, batch: Batch) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as cause:
             raise GlifoError(f"{address}: the scheduler has no workers; start some with `dask worker`") from cause
-        client.run(receive_model, batch.job.model_key, batch.model_content, on_error="ignore")
+        try:
+            with suppress(OSError):  # a worker has just left
+                client.run(receive_model, batch.job.model_key, batch.model_content)
+        except Exception as cause:
+            raise GlifoError(
+                f"{address}: a worker cannot load the model ({cause}); install this glifo on it"
+            ) from cause
         capacity = max(sum(client.nthreads().values()), 2)
         yield Workers(client.get_executor(pure=False), 2 * TASKS_AHEAD * capacity, remote=True)
 

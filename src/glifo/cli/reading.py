@@ -47,23 +47,28 @@ class Request:
 def run(request: Request) -> None:
     batch, inputs = _batch(request), _inputs(request)
     output = None if request.output in (None, "-") else Path(request.output or ".")
-    into_folder = output and (str(request.output).endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
+    into_folder = output and _is_folder(str(request.output), request.images)
     proof = Path(request.proof) if request.proof else None
     _protect(inputs, batch, None if into_folder else output, proof)
-    with Report(
-        len(inputs), request.strict, proof, request.force, live=bool(output) or not sys.stdout.isatty()
-    ) as report:
+    live = bool(output) or not sys.stdout.isatty()
+    with Report(len(inputs), request.strict, proof, request.force, live) as report:
         if output and into_folder:
             _fill_folder(output, inputs, batch, request, report)
-        elif output:
-            if pieces := list(_one_output(inputs, batch, request, report)):
-                content = "".join(pieces).encode()
-                if not request.force:
-                    refuse_to_replace(output, content)
-                write_atomically(output, content)
-        else:
-            for piece in _one_output(inputs, batch, request, report):
+            return
+        with _workers(inputs, batch, request) as workers:
+            pieces = _one_output(inputs, batch, workers, report)
+            if output:
+                _write_file(output, pieces, request.force)
+                return
+            for piece in pieces:
                 click.echo(piece, nl=False, color=True)
+
+
+def _is_folder(output: str, images: tuple[str, ...]) -> bool:
+    """A new name with no suffix is a folder too where folders are read, as in `glifo read scans -o texts`."""
+    if output.endswith(("/", os.sep)) or os.path.exists(output):  # noqa: PTH110 (pathlib raises on odd names)
+        return output.endswith(("/", os.sep)) or Path(output).is_dir()
+    return not Path(output).suffix and any(map(os.path.isdir, images))
 
 
 def _batch(request: Request) -> Batch:
@@ -124,16 +129,26 @@ def _protect(inputs: list[Input], batch: Batch, output: Path | None, proof: Path
                     raise OutputError(f"{target}: is an input too; choose another name for the output")
 
 
-def _one_output(inputs: list[Input], batch: Batch, request: Request, report: Report) -> Iterator[str]:
+def _one_output(inputs: list[Input], batch: Batch, workers: Workers, report: Report) -> Iterator[str]:
     def pages() -> Iterator[str]:
-        with _workers(inputs, batch, request) as workers:
-            for part in batch.run(inputs, workers, one_output=True):
-                yield from (reading.content for reading in part.readings)
-                report.part(part)
-                if part.last:
-                    report.finish(part.input.name, part.error)
+        for part in batch.run(inputs, workers, one_output=True):
+            yield from (reading.content for reading in part.readings)
+            report.part(part)
+            if part.last:
+                report.finish(part.input.name, part.error)
 
     return batch.job.format.join(pages(), writable(inputs[0].name) if len(inputs) == 1 else "")
+
+
+def _write_file(path: Path, pieces: Iterator[str], force: bool) -> None:
+    if (first := next(pieces, None)) is None:  # every input failed
+        return
+    if not force:  # before a long file is read in vain
+        refuse_to_replace(path, first.encode(), more_follows=True)
+    content = "".join([first, *pieces]).encode()
+    if not force:
+        refuse_to_replace(path, content)
+    write_atomically(path, content)
 
 
 def _fill_folder(path: Path, inputs: list[Input], batch: Batch, request: Request, report: Report) -> None:

@@ -28,7 +28,7 @@ SUFFIXES = frozenset(
 )
 """What counts as a picture in a folder. A file that is named is known by its content."""
 
-MAX_STREAM_BYTES = 256 * MEGABYTE  # a pipe is held in memory, where a file is read piece by piece
+MAX_STREAM_BYTES = 200 * MEGABYTE  # a pipe is held in memory, where a file is read piece by piece
 
 # Pillow knows more formats, but would hand some of them, such as EPS, to outside programs.
 _FORMATS = {"PNG", "JPEG", "MPO", "BMP", "DIB", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF"}
@@ -163,7 +163,10 @@ def _seekable(source: StrPath | bytes | BinaryIO, name: str, stack: ExitStack) -
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
-        source = stack.enter_context(Path(source).open("rb"))  # noqa: SIM115
+        try:
+            source = stack.enter_context(Path(source).open("rb"))  # noqa: SIM115
+        except ValueError as cause:
+            raise InputError(f"{name}: no path on this system ({cause}); check it, and the locale") from cause
     elif not hasattr(source, "read"):
         raise UsageError(f"cannot read a {type(source).__name__}; pass a path, bytes, a PIL image or a NumPy array")
     return source if source.seekable() and source.tell() == 0 else io.BytesIO(read_stream(source, name))
