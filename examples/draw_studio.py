@@ -86,9 +86,9 @@ def typescript():
     random, font = np.random.default_rng(0), ImageFont.truetype("LiberationMono-Regular.ttf", 30)
     ink = Image.new("L", (1000, 760))
     for character, place, _ in cells(QUIXOTE, 18, 40, 64):
-        blow = int(random.uniform(120, 255))
+        blow = int(random.uniform(140, 255))
         ImageDraw.Draw(ink).text(tuple(place + random.normal(0, 0.6, 2)), character, blow, font, "ls")
-    ribbon = cv2.GaussianBlur(random.normal(1, 2.1, (760, 1000)), (0, 0), 1.3)
+    ribbon = cv2.GaussianBlur(random.normal(1, 1.7, (760, 1000)), (0, 0), 1.3)
     levels = (cv2.GaussianBlur(np.asarray(ink) / 255, (0, 0), 0.9) * ribbon * 1.6).clip(0, 1)[..., None]
     return Image.fromarray(((1 - levels) * (243, 235, 216) + levels * (45, 38, 48)).astype(np.uint8))
 

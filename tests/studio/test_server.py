@@ -2,6 +2,8 @@
 
 import http.client
 import io
+import os
+import signal
 import subprocess
 import sys
 
@@ -96,6 +98,15 @@ def test_a_bad_font_is_called_by_its_own_name(studio):
 def test_impossible_corrections_are_refused(studio, correction, cause):
     answer = studio.client.post("/api/corrections", json={"page": "a", "x": 0, "y": 0, "text": "a", **correction})
     assert answer.status_code == 400 and cause in answer.json()["error"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_stops_it_quietly(studio, picture):
+    upload(studio, "a.png", picture.read_bytes())
+    studio.process.send_signal(signal.SIGINT)
+    assert studio.process.wait(60) == 0
+    studio.kill()
+    studio.start()
 
 
 def test_two_studios_never_overwrite_each_other(tmp_path):

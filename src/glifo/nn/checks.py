@@ -28,7 +28,7 @@ def fraction(value: object, name: str) -> float:
     return float(value)
 
 
-def generator(seed: int | None) -> np.random.Generator:
+def generator(seed: int | None) -> "np.random.Generator":  # quoted, or predicting would import numpy.random
     return np.random.default_rng(None if seed is None else whole(seed, "seed", least=0))
 
 

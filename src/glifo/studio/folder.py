@@ -44,6 +44,7 @@ def safe_stem(name: str) -> str:
 
 class Folder:
     def __init__(self, path: Path) -> None:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)  # screenshots may hold secrets
         self.path, self._journal = path, path / "journal.bin"
         self._last_seen = self._stamp()
 

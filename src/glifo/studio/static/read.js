@@ -7,6 +7,8 @@ import { enlarge, glyphAt, glyphUnder, mark, markPage, revealSelected, showPictu
 import { ask, correct, inTurn, onState, refresh, state } from "./server.js";
 import { editLine, highlight, isEditing, reveal, showMessage, showText } from "./text.js";
 
+const UNKNOWN = "\ufffd";
+
 let key = sessionStorage.getItem("page");
 let page = null;
 let selected = -1;
@@ -83,10 +85,12 @@ function inspect() {
   const { start, end } = page.lines[lineOf(selected)];
   enlarge(glyph.box, Math.max(...page.glyphs.slice(start, end).map(({ box }) => box[3] - box[1])));
   const verdict = glyph.changed ? "Corrected to" : glyph.settled ? "Accepted as" : glyph.doubtful ? "Doubtful, read as" : "Read as";
-  $("verdict").textContent = `${verdict} ${visible(glyph.text)} in line ${lineOf(selected) + 1}`;
+  const number = page.lines.slice(0, lineOf(selected) + 1).reduce((sum, line) => sum + line.gap + 1, 0);
+  const others = glyph.alternatives.filter(([text]) => text !== UNKNOWN);
+  $("verdict").textContent = `${verdict} ${visible(glyph.text)} in line ${number}`;
   $("copies").textContent = glyph.copies > 1 ? `All ${glyph.copies.toLocaleString("en")} alike` : "This shape";
   $("choices").replaceChildren(
-    ...[[glyph.text, glyph.confidence], ...glyph.alternatives].map(([text, confidence]) => {
+    ...[[glyph.text, glyph.confidence], ...others].map(([text, confidence]) => {
       const onclick = () => inTurn(() => type(text, false)).then(() => $("keys").focus());
       return element("button", { onclick }, element("b", {}, visible(text)), glyph.settled ? "✓" : percent(confidence));
     }),
