@@ -1,5 +1,8 @@
 import itertools
 import math
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -147,3 +150,12 @@ def test_divergence_is_an_error_that_leaves_finite_weights(train):
 def test_mistakes_are_named(arguments, cause):
     with pytest.raises(UsageError, match=cause):
         xor_network().fit(**{"inputs": XOR, "targets": PARITY, **arguments})
+
+
+def test_training_works_where_compiled_code_cannot_be_cached():
+    code = (
+        "from glifo.nn import Network, loops; Network([1, 2], ['softmax']).fit([[0], [1]], [0, 1]);"
+        "assert loops.adam.stats.cache_path is None"
+    )
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}  # which finds no place for a module's functions
+    subprocess.run([sys.executable, "-c", code], env=os.environ | nowhere, check=True)
