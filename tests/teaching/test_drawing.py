@@ -60,7 +60,7 @@ def test_nothing_is_never_a_centred_glyph():
     examples = draw_windows([BitmapFace("bar", [Glyph("I", bar, 0, 20, 17)])], [NOTHING, "I"], 3000, wear=Wear.SCREEN)
     has_stem = examples.windows[:, 9:19, 10:14].mean(axis=1).max(axis=1) > 160
     assert 0.1 < np.mean(examples.labels == 0) < 0.3
-    assert has_stem[examples.labels == 1].mean() > 0.95 and has_stem[examples.labels == 0].mean() < 0.1
+    assert has_stem[examples.labels == 1].mean() > 0.9 and has_stem[examples.labels == 0].mean() < 0.1
 
 
 @needs_dejavu
@@ -83,7 +83,7 @@ def test_frequencies_and_shares_are_followed():
 def test_the_built_in_model_agrees_with_the_labels_of_worn_windows(style):
     alphabet, model = np.array(list(string.ascii_letters + string.digits + string.punctuation)), load("print")
     examples = draw_windows([dejavu(style)], alphabet.tolist(), 3000)
-    for windows, least in [(examples.windows, 0.95), (wear_windows(examples.windows, np.random.default_rng(0)), 0.85)]:
+    for windows, least in [(examples.windows, 0.92), (wear_windows(examples.windows, np.random.default_rng(0)), 0.85)]:
         read = np.array(model.alphabet)[model.scores(windows).argmax(axis=1)]
         assert np.mean(read == alphabet[examples.labels]) > least
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from glifo.arrays import Floats, Ints
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.teaching.gibberish import SPACE
 from glifo.teaching.typesetting import Page
 
@@ -15,7 +15,7 @@ COLOURED_SPANS = 0.08  # for each glyph
 FAINTEST_COLOUR = 0.3
 UNDERLINES = 0.004  # for each glyph
 GUIDES = 0.012
-ICONS = 6
+ICONS = 8
 IGNORED = "\0"
 """The text of a place that clutter has made ambiguous."""
 
@@ -85,17 +85,28 @@ def _draw_guides(page: Page, rng: Generator) -> Floats:
 
 
 def _draw_icons(page: Page, rng: Generator) -> Floats:
-    """Discs, rings and polygons larger than type, in the margin below the text."""
+    """Single shapes larger than type, and heaps of small ones, in the margin below the text."""
     tall = page.capital
     margin = page.ink[page.baselines[-1] + page.line_height :]
     canvas = np.zeros((len(margin), margin.shape[1] // page.across), np.uint8)
     centres = np.stack([(np.arange(ICONS) + 0.5) * canvas.shape[1] / ICONS, np.full(ICONS, len(canvas) / 2)], axis=1)
-    for centre in centres:
-        corners = rng.choice([3, 4, 5, 24, 24])
-        angles = rng.uniform(0, 2 * np.pi) + np.arange(corners) * 2 * np.pi / corners
-        outline = centre + rng.uniform(0.95, 1.8) * tall * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-        thickness = cv2.FILLED if rng.random() < 0.4 else max(round(rng.uniform(0.05, 0.3) * tall), 1)
-        cv2.drawContours(canvas, [outline.astype(np.int32)], 0, 255, thickness, cv2.LINE_AA)
+    is_large = rng.random(ICONS) < 0.4
+    for centre, large in zip(centres, is_large, strict=True):
+        if large:
+            _draw_shape(canvas, centre, rng.uniform(0.95, 1.8) * tall, 255, rng)
+        else:
+            for _ in range(rng.integers(3, 6)):
+                offset, radius = rng.uniform(-0.35, 0.35, 2) * tall, rng.uniform(0.3, 0.8) * tall
+                _draw_shape(canvas, centre + offset, radius, int(rng.integers(70, 256)), rng)
     np.maximum(margin, canvas.repeat(page.across, axis=1), out=margin)
-    places = centres + rng.uniform(-1, 1, centres.shape) * [1.2 * tall, 0.6 * tall]
+    places = centres + rng.uniform(-1, 1, centres.shape) * np.where(is_large[:, None], [1.2, 0.6], [0.4, 0.15]) * tall
     return np.asarray(places * [page.across, 1] + [0, len(page.ink) - len(margin) + tall / 2])
+
+
+def _draw_shape(canvas: Pixels, centre: Floats, radius: float, level: int, rng: Generator) -> None:
+    corners = rng.choice([3, 4, 4, 5, 24, 24])
+    turn = np.pi / 4 if rng.random() < 0.5 else rng.uniform(0, 2 * np.pi)
+    angles = turn + np.arange(corners) * 2 * np.pi / corners
+    outline = centre + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    thickness = cv2.FILLED if rng.random() < 0.4 else max(round(rng.uniform(0.04, 0.2) * radius), 1)
+    cv2.drawContours(canvas, [outline.astype(np.int32)], 0, level, thickness, cv2.LINE_AA)

@@ -108,7 +108,7 @@ class Drawer:
         page = set_page(face, lines, (paper_setting if is_printed else screen_setting)(face, rng), rng)
         page, extras = clutter(page, face.fixed_pitch, not is_printed, rng)
         if is_printed:
-            worn = wear_on_paper(page.ink, page.capital, rng)
+            worn = wear_on_paper(page.ink, page.across, page.capital, rng)
         else:
             worn = wear_on_screen(page.ink, page.across, page.capital, rng)
         has_grid = face.fixed_pitch and rng.random() > GRIDLESS_SHARE

@@ -9,6 +9,7 @@ from glifo.teaching.wear import PRINTED_TALL
 HINTINGS = {Hinting.SLIGHT: 0.36, Hinting.NONE: 0.3, Hinting.OWN: 0.25, Hinting.FULL: 0.05, Hinting.BILEVEL: 0.04}
 SCREEN_TALLS = {(6.2, 7.5): 0.06, (7.5, 10.5): 0.36, (10.5, 14): 0.32, (14, 24): 0.26}  # pixels
 SMALLEST_BILEVEL = 9  # below this height, outlines drawn without grey fall apart
+DOT_MATRIX_SHARE = 0.07  # of printed pages in fixed pitch: the outlines, fitted to a few rows of pins
 LARGEST_EM = 5  # in tall heights: a face of nothing but low marks must not be drawn huge
 
 
@@ -36,6 +37,9 @@ def screen_setting(face: Face, rng: Generator) -> Setting:
 def paper_setting(face: Face, rng: Generator) -> Setting:
     if not isinstance(face, OutlineFace):
         return _bitmap_setting(face, rng)
+    if face.fixed_pitch and rng.random() < DOT_MATRIX_SHARE:
+        pen = Pen(_em(face, rng.choice([7, 7, 8, 9, 9, 11])), Hinting.SLIGHT, 3, rng.uniform(0.9, 1))
+        return Setting(pen, rng.uniform(0, 0.15))
     em = _em(face, rng.uniform(0.85, 1.15) * PRINTED_TALL)
     is_typed = face.fixed_pitch and rng.random() < 0.3
     tracking = rng.uniform(-0.05, 0.2) if face.fixed_pitch and rng.random() < 0.3 else rng.normal(0, 0.01)
@@ -48,8 +52,9 @@ def _em(face: Face, tall: float) -> float:
 
 
 def _bitmap_setting(face: Face, rng: Generator) -> Setting:
-    """Hardware often puts a column between the cells of a font."""
-    return Setting(Pen(), tracking=(rng.random() < 0.2) / face.heights(Pen())[0])
+    """Hardware often puts a column between the cells of a font, and may have no room below the baseline."""
+    tall = face.heights(Pen())[0]
+    return Setting(Pen(), tracking=(rng.random() < 0.2) / tall, lifted=tall < SMALLEST_BILEVEL and rng.random() < 0.15)
 
 
 def _varied_pen(em: float, across: int, rng: Generator) -> Pen:

@@ -1,7 +1,8 @@
 """Set small pages of text, and remember where every glyph went."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from glifo.teaching.gibberish import SPACE, Word
 
 LEADING = (1.0, 1.0, 1.1, 1.2, 1.3, 1.45)  # line height over the height of the type
 APART = 3
+DESCENDING = frozenset("gpqy")
 X_HEIGHT = 0.7  # over tall height
 SPACE_WIDTH = (0.3, 0.55)  # in proportional type, over tall height
 
@@ -29,6 +31,8 @@ class Setting:
     """The standard deviation of a typewriter's letters about their places."""
     waist: float = 0
     """Added to the height of small letters."""
+    lifted: bool = False
+    """Whether descending letters stand on the baseline."""
     apart: bool = False
     """Whether lines are kept out of each other's windows."""
 
@@ -98,7 +102,13 @@ def set_page(face: Face, lines: Iterable[Sequence[Word]], setting: Setting, rng:
     xs = np.floor(lefts + (advances - own_advances) / 2 + jumps[0] * across + 0.25).astype(int)
     width = int((lefts + advances).max()) // across + margin
     ink = np.zeros((baselines[-1] + 2 * margin, width * across), np.uint8)
-    for glyph, x, y in zip(glyphs, xs.tolist(), np.rint(baselines + jumps[1]).astype(int).tolist(), strict=True):
+    ys = np.rint(baselines + jumps[1]).astype(int)
+    widening = float(np.median(advances) / max(np.median(own_advances), 1)) / setting.pen.stretch
+    for glyph, x, y in zip(glyphs, xs.tolist(), ys.tolist(), strict=True):
+        if _is_frame(glyph.text) and widening > 1.01:
+            glyph = _widened(glyph, widening)
+        elif setting.lifted and glyph.text in DESCENDING and len(glyph.ink) < capital:
+            glyph = replace(glyph, top=len(glyph.ink))
         _stamp(ink, glyph.ink, x + glyph.left, y - glyph.top)
     if setting.waist:
         ink = _with_waist(ink, np.unique(baselines), capital, setting.waist)
@@ -106,7 +116,7 @@ def set_page(face: Face, lines: Iterable[Sequence[Word]], setting: Setting, rng:
     # Within a ligature, a letter is where it would be by itself.
     middles = xs + np.array([(case[glyph.text][0] if shaped else glyph).middle for glyph, _, shaped in entries])
     middles = np.where(texts == SPACE, lefts + advances / 2, middles)
-    joined = np.logical_and(is_shaped, face.fixed_pitch) | np.array([_is_rule(text) for text in texts])
+    joined = np.logical_and(is_shaped, face.fixed_pitch) | np.array([text in "_—" or _is_frame(text) for text in texts])
     return Page(ink, across, texts, lefts, advances, middles, baselines, joined, capital, ascender, line_height)
 
 
@@ -134,8 +144,18 @@ def _with_waist(ink: Pixels, baselines: Ints, capital: float, waist: float) -> P
     return cv2.remap(ink, xs, ys, cv2.INTER_LINEAR)
 
 
-def _is_rule(text: str) -> bool:
-    return text in "_—" or "─" <= text <= "▟"
+def _is_frame(text: str) -> bool:
+    return "─" <= text <= "▟"
+
+
+def _widened(glyph: Glyph, scale: float) -> Glyph:
+    """Frames meet their neighbours however widely the type is spaced: a rule with gaps is made of hyphens."""
+    if not glyph.ink.size:
+        return glyph
+    height, width = glyph.ink.shape
+    left, right = ((x - glyph.advance / 2) * scale + glyph.advance / 2 for x in (glyph.left, glyph.left + width))
+    size = math.ceil(right) - math.floor(left), height
+    return replace(glyph, ink=cv2.resize(glyph.ink, size, interpolation=cv2.INTER_NEAREST), left=math.floor(left))
 
 
 def _stamp(page: Pixels, ink: Pixels, left: int, top: int) -> None:

@@ -64,16 +64,17 @@ def wear_on_screen(page: Pixels, across: int, tall: float, rng: Generator) -> Wo
     return Worn.scaled(page, ink)
 
 
-def wear_on_paper(page: Pixels, tall: float, rng: Generator) -> Worn:
+def wear_on_paper(page: Pixels, across: int, tall: float, rng: Generator) -> Worn:
     """A page whose type is much smaller than PRINTED_TALL is taken for the dots of a printer or a display."""
-    ink = _dotted(page, tall, rng) if tall < PRINTED_TALL / 1.5 else page
+    step = 5 if tall < 9.5 else 3  # pixels from dot to dot; odd, so that a dot has a middle one
+    ink = _dotted(page, across, step, rng) if tall < PRINTED_TALL / 1.5 else page
     tall *= len(ink) / len(page)
     if rng.random() < 0.5:
         ink = _wobbled(ink, tall, rng)
-    if rng.random() < 0.65:
+    if rng.random() < 0.55:
         ink = _inked(ink, tall, rng)
     swelling = rng.uniform(0, 0.02)
-    if rng.random() < 0.15:
+    if rng.random() < 0.17:
         swelling = rng.uniform(0.02, 0.06)
         ink = _soaked(ink, tall, rng)
     if rng.random() < 0.3:
@@ -124,18 +125,22 @@ def _to_pixels(page: Pixels, rng: Generator) -> Pixels:
     return np.ascontiguousarray(cv2.filter2D(page, -1, kernel[None] / kernel.sum())[:, 1::3])
 
 
-def _dotted(page: Pixels, tall: float, rng: Generator) -> Pixels:
-    """Every pixel as a round dot or a square, from clearly apart to run together."""
-    step = 3 if tall > 6.5 else 4
-    if rng.random() < 0.3:
+def _dotted(page: Pixels, across: int, step: int, rng: Generator) -> Pixels:
+    """Each row's strokes as round or square dots, one for each pixel: from clearly separate to run together."""
+    if across == 1 and rng.random() < 0.3:
         return _resized(page, step, cv2.INTER_LINEAR)
-    points = np.zeros((len(page) * step, page.shape[1] * step), np.uint8)
-    points[step // 2 :: step, step // 2 :: step] = page
-    offsets = np.abs(np.arange(-step, step + 1) - (1 - step % 2) / 2)
-    across, down = offsets[None] / rng.uniform(0.9, 1.4), offsets[:, None]
-    distance = np.hypot(across, down) if rng.random() < 0.7 else np.maximum(across, down)
-    dot = np.clip(rng.uniform(0.33, 0.7) * step - distance + 0.5, 0, 1)
-    return cv2.filter2D(points, -1, dot[::-1, ::-1])
+    edges = np.diff(page > 0.42 * _peak(page), axis=1, prepend=False, append=False)
+    rows, columns = np.nonzero(edges)
+    starts, lengths = columns[::2] / across, np.diff(columns)[::2] / across
+    counts = np.maximum(np.rint(lengths), 1).astype(int)
+    stroke = np.repeat(np.arange(len(counts)), counts)
+    xs = starts[stroke] + (np.arange(len(stroke)) - np.searchsorted(stroke, stroke) + 0.5) * (lengths / counts)[stroke]
+    points = np.zeros((len(page) * step, page.shape[1] // across * step), np.uint8)
+    points[rows[::2][stroke] * step + step // 2, np.rint(xs * step - 0.5).astype(int)] = 255
+    offsets = np.abs(np.arange(-step, step + 1))
+    sideways, down = offsets[None] / rng.uniform(0.9, 1.3), offsets[:, None]
+    distance = np.hypot(sideways, down) if across > 1 or rng.random() < 0.6 else np.maximum(sideways, down)
+    return cv2.filter2D(points, -1, np.clip(rng.uniform(0.27, 0.68) * step - distance + 0.5, 0, 1))
 
 
 def _wobbled(ink: Pixels, tall: float, rng: Generator) -> Pixels:
@@ -174,14 +179,17 @@ def _dusty(ink: Pixels, tall: float, rng: Generator) -> Pixels:
 
 
 def _scanned(ink: Pixels, tall: float, rng: Generator) -> Pixels:
-    is_bilevel = rng.random() < 0.3
+    is_bilevel = rng.random() < 0.35
     scanned_tall = min(rng.uniform(14, 30) if is_bilevel else rng.uniform(10, 28), tall)
     ink = _blurred(_resized(ink, scanned_tall / tall, cv2.INTER_LINEAR), rng.uniform(0.45, 0.45 + 0.035 * scanned_tall))
     peak = _peak(ink)
     noise = _noise(ink.shape, rng.choice([1, 1, 1.6]), rng)
     if is_bilevel:
-        noisy = cv2.addWeighted(ink, 1, noise, peak * rng.uniform(0.01, 0.11), 0, dtype=cv2.CV_8U)
-        return cv2.threshold(noisy, peak * rng.triangular(0.3, 0.48, 0.8), 255, cv2.THRESH_BINARY)[1]
+        is_starved = rng.random() < 0.3  # the threshold is near the level of thin strokes, and loses half of them
+        noise = noise + _noise(ink.shape, 2 * scanned_tall, rng) * np.float32(0.6)
+        noisy = cv2.addWeighted(ink, 1, noise, peak * rng.uniform(0.01 + 0.06 * is_starved, 0.12), 0, dtype=cv2.CV_8U)
+        level = rng.uniform(0.6, 0.82) if is_starved else rng.uniform(0.33, 0.6)
+        return cv2.threshold(noisy, peak * level, 255, cv2.THRESH_BINARY)[1]
     level = peak * rng.uniform(0.005, 0.06)
     ink = cv2.addWeighted(ink, 0.9, noise, level, level * rng.uniform(-1, 1.5), dtype=cv2.CV_8U)
     return _compressed(ink, rng) if rng.random() < 0.3 else ink

@@ -24,11 +24,11 @@ from glifo.teaching.wear import Wear
 GROUPS = {
     string.ascii_uppercase + string.ascii_lowercase + string.digits + string.punctuation: 1.0,
     "áéíóúàèñüöäç": 0.25,
-    "─": 0.06,
-    "âêîôûëïìòùãõåß¿¡ÁÉÍÓÚÀÈÑÜÖÄÇ": 0.12,
-    "ÂÊÎÔÛËÏÌÒÙÃÕÅÆæŒœýÿÝ«»£€¥§©®°±µ¶→←↑↓•…│┌┐└┘├┤┬┴┼═║╔╗╚╝░▒▓█": 0.07,
+    "âêîôûëïòùãõåß¿¡ÁÉÍÓÚÀÈÑÜÖÄÇ": 0.12,
+    "ìÂÊÎÔÛËÏÌÒÙÃÕÅÆæŒœýÿÝ«»£€¥§©®°±µ¶→←↑↓•…┌┐└┘├┤┬┴┼═║╔╗╚╝░▒▓█": 0.07,
     "ðÐþÞø¢¤¬²³¹¼½¾÷·™↔—“”╠╣╦╩╬╟╢╤╧╭╮╯╰▀▄▌▐■▲▼►◄●✓": 0.035,
-    "Ø×ªº¦‘’–": 0.012,
+    "─│’–": 0.025,  # frames are also drawn in runs
+    "Ø×ªº¦‘": 0.012,
 }
 FREQUENCIES = {NOTHING: 0.0, SPACE: 0.0} | {c: odds for group, odds in GROUPS.items() for c in group} | {UNKNOWN: 0.0}
 ALPHABET = tuple(FREQUENCIES)
@@ -40,9 +40,9 @@ LAYERS = (
     Dense(256),
     Dense(len(ALPHABET), "softmax"),
 )
-ROUNDS = 100
+ROUNDS = 110
 WINDOWS_A_ROUND = 250_000
-LEARNING_RATE, WEIGHT_DECAY = 0.0015, 0.03
+LEARNING_RATE, WEIGHT_DECAY = 0.0015, 0.02
 CHECK_WINDOWS = 40_000
 ON_PAPER = {"typed": 0.7}  # the share of a face's pages that are printed, by its use
 USUALLY_ON_PAPER = 0.27
