@@ -53,6 +53,7 @@ def plan(lessons: Sequence[Lesson], alphabet: tuple[str, ...], base: Model, coun
         parts.append(_sample(windows, numbers, weights, round(count * (1 - REPLAY_SHARE) / len(taught)), rng))
     for windows, texts in replayed:
         renamed = {text for text in taught_texts if likeness.get(text, 0) > RENAMED}
+        renamed |= {UNKNOWN} if likeness.get(UNKNOWN, 0) > RENAMED else set()
         numbers = np.array([-1 if text in renamed else label_of(text) for text in texts])
         unknown = numbers == labels[UNKNOWN]
         weights = np.where(

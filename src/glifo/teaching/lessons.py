@@ -15,13 +15,14 @@ from glifo.layout.windows import Geometry, cut_windows
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING
 from glifo.teaching.drawing import Drawer
+from glifo.teaching.frequencies import ODDS
 from glifo.teaching.progress import Note, Progress, Step
 from glifo.teaching.typefaces import Cells, Typeface, digest
 
 MAX_CHARACTERS = 5000
 WHOLE_FONT_UP_TO = 600  # characters: a console's or a game's font is learnt whole
 FEWEST_USUAL = 10  # a font with fewer of the usual characters is for another script
-RARE = 0.35  # how often a character beyond ASCII is drawn, against one within it
+RAREST = {"sheet": 0.3, "font": 0.06}  # how often a character is drawn at least, against one of ASCII
 STRANGERS_SHARE = 0.06
 REGULAR_SHARE = 3  # against each of a family's other styles
 EXACT_SHARE = 0.12  # of a tiled typeface's windows have no wear at all
@@ -59,7 +60,7 @@ def draw_lesson(
     typeface: Typeface, texts: list[str], geometry: Geometry, count: int, rng: Generator, progress: Progress
 ) -> Lesson:
     """`count` windows in random order: of the texts, of the gaps between them, and of a few shapes outside them."""
-    frequencies = [1 if text.isascii() else RARE for text in texts]
+    frequencies = [max(ODDS.get(text, 1 if text.isalpha() else 0), RAREST[typeface.kind]) for text in texts]
     strangers = typeface.drawn(set(parse_charset("ascii")).difference(texts))
     frequencies += [STRANGERS_SHARE * sum(frequencies) / len(strangers) for _ in strangers]
     alphabet = [*texts, *strangers, NOTHING, " ", UNKNOWN]

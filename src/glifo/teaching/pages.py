@@ -25,6 +25,7 @@ KEPT_A_CLASS = 48  # of one page
 ALIGNMENTS = 3  # the first goes by the model and the gaps, the others by the glyphs' peers too
 CHOICES = 30  # about how many characters a place might be, before one looks at it
 MISMATCH = 0.15  # how likely a character is where both the model and the peers speak against it
+INKED_LINE = 0.3  # fewer of a line's characters than this find ink by chance
 DIRT_SKIP = 0.3  # the cost of passing over ink that the model calls blank
 
 
@@ -145,12 +146,13 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
     # Beside a break in the alignment, a character may lie on its neighbour's ink.
     joined = np.array([token.gap == JOINED for token in tokens])
     broken = (np.diff(matches, prepend=matches[0] - 1) != 1) & joined
-    inked_lines = {token.line for token, place in zip(tokens, matches, strict=True) if place >= 0}
+    numbers = np.array([token.line - tokens[0].line for token in tokens])
+    is_inked = (np.bincount(numbers, matches >= 0) > INKED_LINE * np.bincount(numbers))[numbers]
     kept: dict[int, str] = {}
     misfits = []
-    for token, place, is_shaky in zip(tokens, matches, broken | np.roll(broken, -1), strict=True):
+    for token, place, is_shaky, has_line in zip(tokens, matches, broken | np.roll(broken, -1), is_inked, strict=True):
         where = f"{sight.name}, line {token.line}, column {token.column}"
-        if token.line not in inked_lines:
+        if not has_line:
             misfits += [f"{sight.name}, line {token.line}: this line is not in the picture"] * (token.gap == NEW_LINE)
         elif place == UNMATCHED:
             misfits.append(f"{where}: no glyph was found for {token.text}")

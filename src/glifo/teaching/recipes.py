@@ -21,7 +21,7 @@ from glifo.teaching.kernel_recipe import Stopped, fit_kernel
 from glifo.teaching.lessons import lesson_key
 from glifo.teaching.options import Options
 from glifo.teaching.progress import Progress
-from glifo.teaching.tuning import new_network, tune, with_alphabet
+from glifo.teaching.tuning import imprint, new_network, tune, with_alphabet
 from glifo.teaching.typefaces import Typeface, plainness
 
 HELD_OUT = 1500  # examples that set the temperature
@@ -57,6 +57,8 @@ def teach_lessons(
     else:
         if start or (options.layers is None and options.activations is None):
             classifier = with_alphabet(start or base, alphabet, options.seed)
+            if len(classifier.layers) > 1:
+                imprint(classifier, np.flatnonzero(~np.isin(alphabet, (start or base).alphabet)), curriculum)
         else:
             classifier = new_network(geometry.width * geometry.height, len(alphabet), options)
         finished = tune(classifier, curriculum, options, progress)
@@ -90,7 +92,7 @@ def fit_perceptron(
     rows: Floats, labels: Ints, alphabet: Sequence[str], start: Model | None, options: Options, progress: Progress
 ) -> tuple[Perceptron, bool]:
     """The perceptron, and whether it finished. Its classes are numbered, so a changed alphabet needs a new one."""
-    saved = start.classifier if start and start.alphabet[: len(alphabet)] == tuple(alphabet) else None
+    saved = start.classifier if start and start.alphabet in (tuple(alphabet), (*alphabet, UNKNOWN)) else None
     try:
         return fit_kernel(rows, labels, options, progress, saved if isinstance(saved, Perceptron) else None), True
     except Stopped as stop:

@@ -6,10 +6,13 @@ from pathlib import PurePath
 import numpy as np
 from numpy.random import Generator
 
+from glifo.arrays import Floats
+from glifo.document import UNKNOWN
 from glifo.errors import InputError
 from glifo.layout.windows import Geometry
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model
+from glifo.storage import State
 from glifo.teaching.pages import Study, study
 from glifo.teaching.progress import Note, Progress, Step
 from glifo.teaching.recomposing import recompose
@@ -18,10 +21,21 @@ from glifo.teaching.transcripts import Page
 
 READINGS = 4
 RECOMPOSED = 12_000  # windows, from all pages together
+READABLE = 0.9
 ENOUGH = 0.985  # of the transcripts fit: the rest is slips
 WORTH_ANOTHER = 0.01  # a reading must make this much more of them fit than the one before
 BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
 SHORT = 100  # characters: a line's picture, of which a collection may have a few bad ones
+
+
+class _Blind:
+    """A classifier that takes every piece of ink for one glyph, where a real one would cut strange shapes to bits."""
+
+    def logits(self, rows: Floats) -> Floats:
+        return np.zeros((len(rows), 1), np.float32)
+
+    def state(self) -> State:
+        return {}
 
 
 def lessons_of_pages(
@@ -36,6 +50,9 @@ def lessons_of_pages(
     best: list[Study] = []
     for reading in range(1, READINGS + 1):
         studies = list(study(_counted(sources, reading, progress), reader, judge, rng))
+        if reading == 1 and _fit(studies) < READABLE and isinstance(reader.geometry, Geometry):
+            blind = Model((UNKNOWN,), reader.geometry, _Blind())
+            studies = max(studies, list(study(_counted(sources, reading, progress), blind, judge, rng)), key=_fit)
         gain = _fit(studies) - _fit(best)
         best = studies if gain > 0 or not best else best
         useful = [each for each in best if _belongs(each)] or [each for each in best if each.texts]

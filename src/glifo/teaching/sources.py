@@ -12,10 +12,10 @@ from glifo.recognition.lesson import Lesson
 from glifo.teaching import fonts
 from glifo.teaching.bitmap_fonts import bitmap_font_format, read_bitmap_font
 from glifo.teaching.glyph_sets import is_glyph_set
-from glifo.teaching.progress import Progress
+from glifo.teaching.progress import Note, Progress
 from glifo.teaching.sheets import looks_like_sheet, read_sheet
 from glifo.teaching.tile_sheets import read_tile_sheet
-from glifo.teaching.transcripts import Page, Transcribed, find_transcribed, open_transcribed
+from glifo.teaching.transcripts import Page, Transcribed, find_transcribed, open_transcribed, read_transcript
 from glifo.teaching.typefaces import Typeface
 
 Source = StrPath | Page | Lesson
@@ -48,12 +48,20 @@ def gather(sources: Iterable[Source], progress: Progress) -> Sources:
             found.typefaces.append(font)
         elif pairs := find_transcribed(source):
             for pair in pairs:
-                if sheet := read_sheet(pair, progress):
+                if not read_transcript(pair.transcript).strip():
+                    problem = f"{pair.transcript}: is empty"
+                    if len(pairs) == 1:
+                        raise InputError(f"{problem}; type into it what {pair.picture.name} shows")
+                    progress(Note(f"{problem}, so its picture is left out", warning=True))
+                elif sheet := read_sheet(pair, progress):
                     found.typefaces.append(sheet)
-                elif pair not in found.transcribed:
+                else:
                     found.transcribed.append(pair)
         else:
             _add_alone(found, Path(source))
+    if not any(vars(found).values()):
+        raise InputError("there is nothing to learn from; give a sheet, a font, transcribed pages or a set of glyphs")
+    found.transcribed = list(dict.fromkeys(found.transcribed))
     return found
 
 

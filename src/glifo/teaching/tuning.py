@@ -11,6 +11,7 @@ from glifo.arrays import Floats, Ints
 from glifo.recognition.features import pixels
 from glifo.recognition.model import Model
 from glifo.teaching.curriculum import Curriculum
+from glifo.teaching.lessons import ranks
 from glifo.teaching.options import Options
 from glifo.teaching.progress import Epoch, Progress
 
@@ -20,6 +21,7 @@ TUNING_RATE = 1e-3
 NEW_RATE = 3e-3
 WARMUP = 0.08
 HIDDEN = 256
+IMPRINTED = 12  # examples a class
 DENSE_PASSES = 14  # a new network starts from nothing, and is quick
 LONGEST_STEP = 0.7
 
@@ -29,6 +31,22 @@ def with_alphabet(start: Model, alphabet: Sequence[str], seed: int) -> nn.Networ
     assert isinstance(start.classifier, nn.Network)
     places = {text: place for place, text in enumerate(start.alphabet[: start.classifier.output_size])}
     return start.classifier.with_outputs([places.get(text) for text in alphabet], seed=seed)
+
+
+def imprint(network: nn.Network, fresh: Ints, curriculum: Curriculum) -> None:
+    """Point each fresh output at what the network already sees in its examples (Qi, Brown and Lowe, 2018)."""
+    last = network.layers[-1]
+    shown = np.flatnonzero(ranks(curriculum.labels, np.random.default_rng(0)) < IMPRINTED)
+    hidden, labels = network[:-1].predict(pixels(curriculum.windows[shown])), curriculum.labels[shown]
+    sums = hidden @ last.weights + last.bias
+    centre = hidden.mean(axis=0)
+    for label in np.intersect1d(fresh, labels):
+        own = labels == label
+        direction = hidden[own].mean(axis=0) - centre
+        # Its own examples then score as high as the known output that would have taken them, and others low.
+        rise = sums[own].max(axis=1).mean() - sums.mean()
+        last.weights[:, label] = direction * rise / max(direction @ direction, 1e-6)
+        last.bias[label] = sums.mean() - centre @ last.weights[:, label]
 
 
 def new_network(

@@ -57,7 +57,7 @@ def vet(labels: Ints, texts: list[str], distances: Floats, windows: Pixels, judg
     rival, nearest = others.argmin(axis=1), others.min(axis=1)
     usual = _usual(own, labels, len(texts))
     by_peers = (nearest < np.where(agreed, 1, AMONG) * usual[rival]) & (nearest < NEARER * own)
-    by_peers &= ~agreed | np.isfinite(own)
+    by_peers &= ~agreed | (np.isfinite(own) & (np.bincount(labels[labelled], minlength=len(texts))[rival] > 1))
     by_model = sure & (known >= 0) & (chances[places, known] < RULED_OUT) & (own > APART * usual[labels])
     by_model &= agreed.sum() > RELIABLE * labelled.sum()
 

@@ -1,6 +1,5 @@
 """Rebuild the `print` model: `python -m glifo.teaching.builtin.print`."""
 
-import string
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,20 +16,11 @@ from glifo.recognition.model import NOTHING, Model, locate
 from glifo.teaching.builtin.print_fonts import Entry, open_catalogue
 from glifo.teaching.calibration import fit_temperature
 from glifo.teaching.drawing import STRANGERS, Drawer, Examples, side_bearings
+from glifo.teaching.frequencies import ODDS
 from glifo.teaching.gibberish import SPACE
 from glifo.teaching.wear import Wear
 
-# How often each character is drawn. The model takes this as its prior, so ASCII wins where shapes are close.
-GROUPS = {
-    string.ascii_uppercase + string.ascii_lowercase + string.digits + string.punctuation: 1.0,
-    "áéíóúàèñüöäç": 0.25,
-    "âêîôûëïòùãõåß¿¡ÁÉÍÓÚÀÈÑÜÖÄÇ": 0.12,
-    "ìÂÊÎÔÛËÏÌÒÙÃÕÅÆæŒœýÿÝ«»£€¥§©®°±µ¶→←↑↓•…┌┐└┘├┤┬┴┼═║╔╗╚╝░▒▓█": 0.07,
-    "ðÐþÞø¢¤¬²³¹¼½¾÷·™↔—“”╠╣╦╩╬╟╢╤╧╭╮╯╰▀▄▌▐■▲▼►◄●✓": 0.035,
-    "─│’–": 0.025,  # frames are also drawn in runs
-    "Ø×ªº¦‘": 0.012,
-}
-FREQUENCIES = {NOTHING: 0.0, SPACE: 0.0} | {c: odds for group, odds in GROUPS.items() for c in group} | {UNKNOWN: 0.0}
+FREQUENCIES = {NOTHING: 0.0, SPACE: 0.0} | ODDS | {UNKNOWN: 0.0}
 ALPHABET = tuple(FREQUENCIES)
 
 LAYERS = (
