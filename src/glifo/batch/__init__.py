@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
@@ -85,9 +85,14 @@ def _inputs(paths: StrPath | Iterable[StrPath]) -> list[Input]:
     return find_inputs([paths] if isinstance(paths, str | os.PathLike) else paths)
 
 
-def _workers(executor: Executor | None, jobs: int | None) -> AbstractContextManager[Workers]:
+@contextmanager
+def _workers(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
+    from threadpoolctl import threadpool_limits  # slow to load, and the command line does without it
+
     jobs = jobs or cores()
     if executor is None:
-        return threads(jobs)
-    at_home = type(executor).__module__.startswith("concurrent.futures")
-    return nullcontext(Workers(executor, TASKS_AHEAD * jobs, remote=not at_home))
+        with threadpool_limits(1), threads(jobs) as workers:
+            yield workers
+    else:
+        at_home = type(executor).__module__.startswith("concurrent.futures")
+        yield Workers(executor, TASKS_AHEAD * jobs, remote=not at_home)

@@ -57,7 +57,7 @@ class Folder:
         self._settings = _settings(batch)
         if path.exists() and not path.is_dir():
             raise OutputError(f"{path}: a file, where a folder is needed; choose another place")
-        with suppress(FileNotFoundError), (path / JOURNAL).open("rb") as journal:
+        with suppress(OSError), (path / JOURNAL).open("rb") as journal:
             for line in journal:
                 with suppress(ValueError, TypeError):  # a run that was killed may have left half a line
                     entry = _Entry(*json.loads(line))

@@ -2,13 +2,14 @@
 
 import io
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 
 from glifo.batch.inputs import Input
-from glifo.document import Page
+from glifo.document import Glyph, Line, Page
 from glifo.errors import GlifoError
 from glifo.formats import format_named
 from glifo.formats.format import Format
@@ -108,23 +109,28 @@ def _read(reader: Reader, picture: Picture, job: Job, task: Task) -> Reading:
 
         proof = encode_proof(draw_proof(picture.pixels, page))
     content = job.format.page(page, writable(task.input.name), task.offset + page.number)
-    repairs = [
-        f"line {number}: {repair.before!r} repaired to {repair.after!r} to pass the check"
+    doubts = [
+        (number, column)
         for number, line in numbered_lines(page)
-        for repair in line.repairs
+        if any(glyph.doubtful for glyph in line.glyphs)
+        for column, glyph in _columns(line)
+        if glyph.doubtful
     ]
-    return Reading(page.number, content, _doubts(page), repairs, _warnings(page, job), proof)
+    return Reading(page.number, content, doubts, list(_repairs(page)), _warnings(page, job), proof)
 
 
-def _doubts(page: Page) -> list[tuple[int, int]]:
-    doubts = []
+def _columns(line: Line) -> Iterator[tuple[int, Glyph]]:
+    column = 1
+    for glyph in line.glyphs:
+        yield column + glyph.spaces_before, glyph
+        column += glyph.spaces_before + len(glyph.text)
+
+
+def _repairs(page: Page) -> Iterator[str]:
     for number, line in numbered_lines(page):
-        column = 1
-        for glyph in line.glyphs:
-            if glyph.doubtful:
-                doubts.append((number, column + glyph.spaces_before))
-            column += glyph.spaces_before + len(glyph.text)
-    return doubts
+        for before, after, box in line.repairs:
+            column = "".join(f", column {column}" for column, glyph in _columns(line) if glyph.box == box)
+            yield f"line {number}{column}: {before!r} repaired to {after!r} to pass the check"
 
 
 def _warnings(page: Page, job: Job) -> list[str]:

@@ -19,7 +19,7 @@ PATIENCE = 20  # seconds to wait for a scheduler, and for its first worker
 FORKS = sys.platform == "linux"
 """A forked process starts at once, with the model loaded. Elsewhere it must import and load everything again."""
 
-PAGES_WORTH_PROCESSES = 4 if FORKS else 60  # fewer are read sooner without the processes' start
+PAGES_WORTH_PROCESSES = 10 if FORKS else 60  # threads read fewer as soon, since they start at once
 
 
 def cores() -> int:
@@ -28,12 +28,10 @@ def cores() -> int:
 
 @contextmanager
 def threads(count: int) -> Iterator[Workers]:
-    """Safe in any program, but Python's lock keeps them from filling the cores."""
+    """Safe in any program. OpenCV and BLAS run side by side in them, but Python's own steps take turns."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1), ThreadPoolExecutor(count) as executor:
+    with ThreadPoolExecutor(count) as executor:
         yield Workers(executor, TASKS_AHEAD * count)
 
 

@@ -13,14 +13,16 @@ from glifo.batch.inputs import Input, find_inputs
 from glifo.batch.replacing import refuse_to_replace
 from glifo.batch.running import Batch, Workers
 from glifo.batch.work import writable
-from glifo.batch.workers import PAGES_WORTH_PROCESSES, cluster, cores, processes
+from glifo.batch.workers import PAGES_WORTH_PROCESSES, cluster, cores, processes, threads
 from glifo.cli.reporting import Report
 from glifo.errors import InputError, OutputError, UsageError
 from glifo.files import MEGABYTE, decode_text, read_text, write_atomically
 from glifo.imaging.opening import page_numbers, read_stream
 from glifo.recognition.reading import Options
 
-MAX_LIST_BYTES = 256 * MEGABYTE
+MAX_LIST_BYTES = 200 * MEGABYTE
+CROP_BYTES = 4096  # a smaller file is read in a few milliseconds
+CROPS_WORTH_WORKERS = 40
 
 
 @dataclass(frozen=True)
@@ -169,9 +171,18 @@ def _workers(inputs: list[Input], batch: Batch, request: Request) -> AbstractCon
     if request.scheduler:
         return cluster(request.scheduler, batch)
     jobs = request.jobs or cores()
-    if jobs > 1 and (pages := _pages(inputs, batch, enough=max(jobs, PAGES_WORTH_PROCESSES))) >= PAGES_WORTH_PROCESSES:
+    if jobs == 1 or (len(inputs) < CROPS_WORTH_WORKERS and all(map(_is_crop, inputs))):
+        return nullcontext(Workers())
+    pages = _pages(inputs, batch, enough=max(jobs, PAGES_WORTH_PROCESSES))
+    if pages >= PAGES_WORTH_PROCESSES:
         return processes(min(jobs, pages), batch)
-    return nullcontext(Workers())
+    return threads(jobs) if pages > 1 else nullcontext(Workers())
+
+
+def _is_crop(item: Input) -> bool:
+    with suppress(OSError, ValueError):
+        return Path(item.name).stat().st_size < CROP_BYTES
+    return False
 
 
 def _pages(inputs: list[Input], batch: Batch, enough: int) -> int:

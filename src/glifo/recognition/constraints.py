@@ -13,7 +13,7 @@ from glifo.recognition.automata import Automaton, automaton_of
 from glifo.recognition.checks import Check, repair
 from glifo.recognition.draft import Draft, are_glyphs
 from glifo.recognition.model import log_softmax
-from glifo.recognition.mrz import find_zones
+from glifo.recognition.mrz import LETTER_ODDS, find_zones
 from glifo.recognition.patterns import SPACE_DROPPED, fit_pattern
 
 # Prior odds, against an allowed character, of what else a place may hold.
@@ -96,6 +96,8 @@ def _admit_breaches(beliefs: Floats, ink: Floats, free: Draft) -> Floats:
 def _check_zones(draft: Draft) -> None:
     for zone in find_zones(["".join(draft.pieces(line)) for line in draft.lines]):
         lines = draft.lines[zone.first : zone.first + len(zone.patterns)]
+        for line in lines[zone.checked]:
+            draft.beliefs[line] += np.log(LETTER_ODDS) * np.array([text.isalpha() for text in draft.options])
         for line, pattern in zip(lines, zone.patterns, strict=True):
             fit_pattern(draft, line, automaton_of(pattern))
         repair(draft, lines[zone.checked], _both(automaton_of("\n".join(zone.patterns[zone.checked])), zone.check))

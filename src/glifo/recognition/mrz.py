@@ -7,6 +7,7 @@ from typing import NamedTuple
 from glifo.recognition.checks import Check
 
 SPARE_GLYPHS = 2  # dirt may lengthen a line, and a glyph may be lost
+LETTER_ODDS = 0.05  # against a digit, where a field takes both: numbers are mostly digits, and O and 0 look alike
 FEWEST_FILLERS = 2  # every zone has at least the << after a surname
 
 _VALUES = {character: value for value, character in enumerate("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")} | {"<": 0}
