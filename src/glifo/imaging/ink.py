@@ -7,7 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.marks import block, find_marks, heights, type_size, widths
+from glifo.imaging.marks import block, find_marks, mended, type_size
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
@@ -22,8 +22,6 @@ PEAK_REACH = 0.4  # in sizes of type
 RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a halo or a highlight's gap
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
 SAME_PANEL = 2  # grey levels
-CRUMB = 0.35  # in sizes of type; where crumbs outnumber other marks, the strokes are broken
-MENDED_GAP = (0.12, 0.3)  # across and down, in sizes of type
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,7 @@ class Ink:
         peaks = cv2.dilate(levels, block(max(3, PEAK_REACH * size), max(3, PEAK_REACH * size)))
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
-        marks = find_marks(mask)
-        if 2 * np.count_nonzero(np.maximum(widths(marks), heights(marks)) < CRUMB * size) > len(marks):
-            across, down = (max(3, gap * size) for gap in MENDED_GAP)
-            marks = find_marks(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, block(across, down)))
+        marks = mended(find_marks(mask), mask, size)
         return cls(levels, mask, marks, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:

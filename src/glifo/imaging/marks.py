@@ -7,6 +7,8 @@ from glifo.arrays import Floats, Ints, Pixels
 
 SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
+CRUMB = 0.4  # in sizes of type
+MENDED_GAP = (0.11, 0.25)  # across and down, in sizes of type
 
 
 def block(width: float, height: float) -> Pixels:
@@ -19,6 +21,18 @@ def find_marks(mask: Pixels, connectivity: int = 8) -> Ints:
     boxes = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[2][1:, :4]
     boxes[:, 2:] += boxes[:, :2]
     return boxes
+
+
+def mended(marks: Ints, mask: Pixels, size: float) -> Ints:
+    """The marks as they are; or, where most are crumbs, as in faint or dot-matrix print, joined into glyphs."""
+    crumbs = (widths(marks) < CRUMB * size) & (heights(marks) < size)
+    if np.count_nonzero(crumbs) <= len(marks) / 2:
+        return marks
+    across, down = (int(gap * size) for gap in MENDED_GAP)
+    grown = cv2.copyMakeBorder(mask, down, 0, across, 0, cv2.BORDER_CONSTANT)
+    joined = find_marks(cv2.dilate(grown, np.ones((down + 1, across + 1), np.uint8), anchor=(0, 0)))
+    joined[:, 2:] -= (across, down)
+    return joined
 
 
 def widths(marks: Ints) -> Ints:

@@ -14,6 +14,7 @@ from glifo.layout.pitch import fit_pitch, likely_pitches, refine_pitch
 from glifo.layout.regions import (
     Obstacles,
     Region,
+    encloses,
     gap_between,
     is_narrow,
     merge,
@@ -38,6 +39,7 @@ SAME_PHASE = 0.17 * 2 * np.pi
 GUTTER_GAP = 12
 STRAY_REACH = 4.5
 ON_ROW, BRACKET_ON_ROW = 0.2, 0.5
+BRACKET_HEIGHT = 1.15
 LARGEST_STRAY = 2.1  # a shade fills its cell
 
 
@@ -106,6 +108,12 @@ def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]
         blocks += grids
         taken = {id(phrase) for grid in grids for phrase in grid.phrases}
         phrases = [phrase for phrase in phrases if id(phrase) not in taken]
+    # A few marks amid a grid, whatever they are, are read with its cells.
+    phrases = [
+        phrase
+        for phrase in phrases
+        if len(phrase.marks) >= TELLING_MARKS or not any(encloses(block.box, phrase.box) for block in blocks)
+    ]
     return reading_order(blocks + find_paragraphs(phrases, Obstacles(ink, dividers, [block.box for block in blocks])))
 
 
@@ -179,7 +187,8 @@ def _on_lattice(kind: _Type, block: Region, own: list[Region], free: list[Region
         short = len(phrase.marks) < TELLING_MARKS
         level = block.box.top < (box.top + box.bottom) / 2 < block.box.bottom
         inside = level and max(block.box.left, vicinity.left) - kind.tall <= box.left and box.right <= reach.right
-        on_row = miss < (BRACKET_ON_ROW if len(phrase.marks) <= FEW_MARKS else ON_ROW)
+        brackets = len(phrase.marks) <= FEW_MARKS or phrase.tall > BRACKET_HEIGHT * kind.tall
+        on_row = miss < (BRACKET_ON_ROW if brackets else ON_ROW)
         if phrase.tall < LEAST_LETTER * kind.tall:  # quotes, whose feet are on no baseline
             belongs = overlaps(box, reach) and (inside or kind.in_phase(region, block))
         elif id(region) in members:

@@ -26,8 +26,13 @@ class Places:
     """Places with the same ink have the same number. None from 0 up is skipped."""
 
 
+def cell_size(grid: Grid) -> tuple[int, int]:
+    """The width and height, in whole pixels, within which a cell's ink is looked for."""
+    return max(1, round(grid.pitch)), max(1, round(min(grid.line_height, HIGHEST_CELL * grid.tall)))
+
+
 def inked_cells(levels: Pixels, mask: Pixels, grid: Grid) -> Places:
-    width, height = max(1, round(grid.pitch)), max(1, round(min(grid.line_height, HIGHEST_CELL * grid.tall)))
+    width, height = cell_size(grid)
     lefts = np.floor(grid.centres - width / 2 + 0.5).astype(int)
     tops = np.floor(grid.middles - height / 2 + 0.5).astype(int)
     area = lefts.min(), tops.min(), lefts.max() + width, tops.max() + height

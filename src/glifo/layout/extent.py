@@ -8,7 +8,7 @@ from glifo.imaging.ink import Ink
 from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.grid import MIDDLE, Grid, fit_grid
 from glifo.layout.phrases import LARGEST, tall_of
-from glifo.layout.regions import Region, overlaps, widened
+from glifo.layout.regions import Region, encloses, overlaps, widened
 from glifo.layout.rows import Rows, find_rows
 from glifo.layout.rules import Frame
 
@@ -39,13 +39,9 @@ def claim_grid(
     )
     typed = [frame for frame in frames if _is_typed(frame, grid, rows, widened(extent, *reach), ink)]
     extent = Box.around([extent, *(frame.box for frame in typed)])
-    if not _inside(extent, widened(region.box, grid.pitch / 4, tall / 3)):
+    if not encloses(widened(region.box, grid.pitch / 4, tall / 3), extent):
         grid = fit_grid(rows, region.pitch, tall, extent, ink.rigid)
     return grid.without(box for box in others if overlaps(box, extent)), typed
-
-
-def _inside(inner: Box, outer: Box) -> bool:
-    return Box.around((inner, outer)) == outer
 
 
 def _grown(box: Box, marks: Ints, reach: Floats, onwards: bool) -> Box:

@@ -1,11 +1,10 @@
 """Lines of type that has no grid, as pieces of ink that recognition may join or cut."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from glifo.arrays import Ints, Pixels
+from glifo.arrays import Ints
 from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import tall_of
 from glifo.layout.regions import Region
@@ -15,7 +14,6 @@ from glifo.layout.rows import find_rows
 ABOVE, BELOW = 1.35, 0.4  # the band around the baseline that holds the middle of every mark of a line
 HIGHEST_MARK = 2.0
 PUNCTUATION_GAP = 1.5
-NARROWEST_SLICE, WIDEST_SLICE = 0.1, 0.6
 STACKED = 0.5  # of the narrower mark: marks that overlap this much, one over the other, are one glyph
 STACK_DEPTH = 4  # marks that may start between a run of touching letters and its last accent
 OWN_SIZE_MARKS = 10
@@ -46,22 +44,6 @@ def loose_lines(region: Region, marks: Ints) -> list[TextLine]:
         if len(members := _around(level, seeds, PUNCTUATION_GAP * own)):
             lines.append(TextLine(int(number), float(baseline), own, _stack(members, baseline, own)))
     return lines
-
-
-def cut_piece(levels: Pixels, piece: Ints, tall: float) -> Ints:
-    """The piece in slices, cut wherever its ink thins out, since touching letters meet at their thinnest."""
-    left, top, right, bottom = piece.tolist()
-    profile = levels[top:bottom, left:right].sum(axis=0, dtype=int)
-    least = max(1, round(NARROWEST_SLICE * tall))
-    dips = 1 + np.flatnonzero((profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:]))
-    cuts = [0, right - left]
-    for dip in dips[profile[dips].argsort()].tolist():
-        cut = dip + int(profile[dip + 1] < profile[dip - 1])
-        if all(abs(cut - other) > least for other in cuts):
-            cuts.append(cut)
-    cuts.sort()
-    cuts += [(start + end) // 2 for start, end in pairwise(cuts) if end - start > WIDEST_SLICE * tall]
-    return np.array([(left + start, top, left + end, bottom) for start, end in pairwise(sorted(cuts))])
 
 
 def _own_tall(seeds: Ints, baseline: float, tall: float) -> float:

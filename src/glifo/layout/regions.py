@@ -69,6 +69,10 @@ def overlaps(first: Box, second: Box) -> bool:
     return across and first.top < second.bottom and second.top < first.bottom
 
 
+def encloses(outer: Box, inner: Box) -> bool:
+    return Box.around((outer, inner)) == outer
+
+
 def widened(box: Box, across: float, down: float) -> Box:
     return Box(box.left - int(across), box.top - int(down), box.right + int(across), box.bottom + int(down))
 

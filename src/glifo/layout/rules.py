@@ -8,7 +8,7 @@ import numpy as np
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.ink import Ink
-from glifo.imaging.marks import block, find_marks, heights, widths
+from glifo.imaging.marks import block, find_marks, heights, mended, widths
 
 # In sizes of type.
 SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3
@@ -51,7 +51,7 @@ def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:
         Frame(across[of_across == owner] + origin, down[of_down == owner] + origin)
         for owner in np.union1d(of_across, of_down)
     ]
-    return find_marks(rest), frames
+    return mended(find_marks(rest), rest, ink.size), frames
 
 
 def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:

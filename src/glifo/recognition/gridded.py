@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from glifo.arrays import Ints, Pixels
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Cell
-from glifo.layout.cells import inked_cells, specimens_of
+from glifo.imaging.marks import heights, widths
+from glifo.layout.cells import cell_size, inked_cells, specimens_of
 from glifo.layout.grid import Grid
 from glifo.layout.tiling import find_tiling
 from glifo.layout.windows import Geometry, cut_windows
@@ -16,6 +17,8 @@ from glifo.recognition.model import NOTHING, Model, log_softmax
 SURE = np.log(0.99)
 SECOND_LOOKS = (0.1, 0.9)  # how far through a shape's places
 PERFECT_COPY = 10.0  # log odds against all that the classifier thinks
+FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
+SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
 OFF_CENTRE = -4.0  # log odds: the grid says that a glyph is centred here, whatever the classifier thinks
 
 
@@ -39,7 +42,8 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
     def windows_at(chosen: Ints) -> Pixels:
         return cut_windows(levels, places.centres[chosen], places.baselines[chosen], grid.pitch, grid.tall, geometry)
 
-    windows = windows_at(specimens_of(places.shapes))
+    specimens = specimens_of(places.shapes)
+    windows = windows_at(specimens)
     scores = model.scores(windows)
     # A window shows the neighbours too, so an unsure shape is seen again among others.
     unsure = np.flatnonzero((scores.max(axis=1) < SURE) & (np.bincount(places.shapes) > len(SECOND_LOOKS)))
@@ -49,6 +53,20 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
         scores[unsure] /= 1 + len(SECOND_LOOKS)
     if NOTHING in model.alphabet:
         scores[:, model.alphabet.index(NOTHING)] += OFF_CENTRE
+    _weigh_lines(scores, places.boxes[specimens], grid, model.alphabet)
     cell = Cell(grid.pitch, grid.line_height)
     scores = log_softmax(scores)[places.shapes]
     return Evidence(model.alphabet, scores, places.boxes, places.rows, places.columns, places.shapes, windows, cell)
+
+
+def _weigh_lines(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ...]) -> None:
+    """Box-drawing lines reach their cell's edges, and hyphens and bars do not. A pixel decides, which a window blurs."""
+    width, height = cell_size(grid)
+    for line, signs, reaches, falls_short in (
+        ("─", "-–—", widths(boxes) >= width, widths(boxes) < width),
+        ("│", "|¦", heights(boxes) >= height, heights(boxes) < min(height, SHORTEST_LINE * grid.tall)),
+    ):
+        if line in alphabet:
+            rivals = [alphabet.index(sign) for sign in signs if sign in alphabet]
+            scores[falls_short, alphabet.index(line)] += FALLS_SHORT
+            scores[np.ix_(reaches, rivals)] += REACHES_EDGES

@@ -4,28 +4,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.document import UNKNOWN
 from glifo.imaging.marks import middles, widths
 from glifo.layout.cells import number_alike, specimens_of
-from glifo.layout.lines import TextLine, cut_piece
+from glifo.layout.lines import TextLine
+from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
-from glifo.recognition.model import NOTHING, Model
+from glifo.recognition.model import NOTHING, Model, log_softmax
+from glifo.recognition.proportions import Proportions
 from glifo.recognition.spacing import columns_of
 
-SETTLED = np.log(0.97)  # a piece this sure to be one whole glyph is neither cut nor joined to another that is
-# In tall heights.
-WIDEST_SETTLED = 0.85  # a wider piece may be three glyphs with the middle one centred
-WIDEST_GLYPH = 1.75
-WIDEST_BREAK = 0.35
-SAME_GLYPH = 0.25  # windows this close show the same glyph
-# Log-probabilities.
+# Natural logarithms of odds, from trial.
+SETTLED = np.log(0.95)  # a piece this sure to be one whole glyph, and of the right width, is not cut
 HOPELESS = -12.0
-BREAK_COST, CUT_COST, PART_COST = 1.0, 0.3, 3.0
-LAST_RESORT = 2.5  # for calling ink unknown or dirt, when it might be cut into glyphs
-IN_PARTS = frozenset('"“”„«»…')  # each part alone looks much like the whole, a little off centre
+LAST_RESORT = 2.5  # for calling ink unknown or dirt, or by a name that is not allowed, when other cuts may serve
+JOIN_COST, PART_COST, CUT_COST = 1.0, 3.0, 2.0  # the last for cutting through a stroke as high as a capital
+MOST_RIVALRY = -5.0
+IN_PARTS = list('"“”„«»…%')  # each part alone looks much like the whole, a little off centre
+# In tall heights.
+SAME_GLYPH = 0.28  # windows this close show the same glyph
+THIN, CLOSEST_COPIES = list("iIl|!'.,:;"), (0.22, 0.34)  # between two copies of a thin character, and of any other
+WINDOW_STEP = 0.1
+
 FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead as to the line
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
 OTHER_LINES = ((0, 1.36), (0.27, 1), (0.2, 0.8), (0, 0.87))
@@ -33,138 +36,158 @@ OTHER_LINE_COST = 0.15
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Looks:
+    """Windows at some positions along a block's lines, and the best reading of each."""
+
+    windows: Pixels
+    scores: Floats
+    classes: Ints
+    merits: Floats
+
+    def __add__(self, other: "_Looks") -> "_Looks":
+        return _Looks(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class _Eye:
     levels: Pixels
     model: Model
     geometry: Geometry
     bias: Floats
-    """Added to the scores before the best text is taken: it rules out what cannot or may not be there."""
+    """Added to the scores before the best text is taken."""
 
-    def look(self, lines: list[TextLine], boxes: list[Ints]) -> tuple[Pixels, Floats]:
-        """The windows centred on each line's boxes, and their scores."""
-        baselines, talls = np.repeat([(line.baseline, line.tall) for line in lines], list(map(len, boxes)), axis=0).T
-        centres = middles(np.concatenate(boxes))[0]
-        windows = cut_windows(self.levels, centres, baselines, NATURAL_PITCH * talls, talls, self.geometry)
+    def look(self, lines: list[TextLine], centres: list[Floats]) -> _Looks:
+        baselines, talls = np.repeat([(line.baseline, line.tall) for line in lines], list(map(len, centres)), axis=0).T
+        windows = cut_windows(
+            self.levels, np.concatenate(centres), baselines, NATURAL_PITCH * talls, talls, self.geometry
+        )
         shapes = number_alike(windows)
-        return windows, self.model.scores(windows[specimens_of(shapes)])[shapes]
-
-    def best(self, scores: Floats) -> Floats:
-        return np.asarray(np.maximum((scores + self.bias).max(axis=1), HOPELESS))
+        scores = self.model.scores(windows[specimens_of(shapes)])
+        biased = scores + self.bias
+        return _Looks(
+            windows, scores[shapes], biased.argmax(axis=1)[shapes], np.maximum(biased.max(axis=1), HOPELESS)[shapes]
+        )
 
 
 def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | None) -> Evidence:
+    """Look at each piece whole first. Most are one clear glyph, and only the rest need windows all along them."""
     assert isinstance(model.geometry, Geometry)
     texts = np.array(model.alphabet)
-    bias = np.where(texts == NOTHING, -np.inf, 0.0 if allowed is None else np.where(allowed, 0, -PART_COST))
-    bias -= LAST_RESORT * np.isin(texts, (UNKNOWN, " "))
-    reader = _Reader(levels, model, model.geometry, bias.astype(np.float32))
-    lines, windows, scores = _settle(reader, lines)
-    sure = reader.best(scores) > SETTLED
-    sure &= ~np.isin(texts, list(IN_PARTS))[scores.argmax(axis=1)]
-    ends = np.cumsum([len(line.pieces) for line in lines])
-    offers = [
-        _offer(levels, line, flags, start)
-        for line, flags, start in zip(lines, np.split(sure, ends[:-1]), [0, *ends], strict=False)
-    ]
-    unseen = [offer.boxes[offer.seen < 0] for offer in offers]
-    seen = np.concatenate([offer.seen for offer in offers])
-    if (seen < 0).any():
-        seen[seen < 0] = len(windows) + np.arange(np.count_nonzero(seen < 0))
-        windows, scores = (
-            np.concatenate(pair) for pair in zip((windows, scores), reader.look(lines, unseen), strict=True)
-        )
-    chosen, boxes = [], []
-    for line, offer, views in zip(
-        lines, offers, np.split(seen, np.cumsum([len(offer.seen) for offer in offers])[:-1]), strict=True
-    ):
-        path = best_path(offer.starts, offer.ends, _gains(reader, offer, scores[views], line.tall))
-        path = path[texts[(scores[views[path]] + bias).argmax(axis=1)] != " "]
-        chosen.append(views[path])
-        boxes.append(offer.boxes[path])
-    places = np.concatenate(chosen)
-    rows = np.repeat([line.number for line in lines], list(map(len, chosen)))
-    talls = np.repeat([line.tall for line in lines], list(map(len, chosen)))
-    found = np.concatenate(boxes)
-    columns = columns_of(found, rows, talls, (scores[places] + bias).argmax(axis=1), model)
-    return Evidence(
-        model.alphabet,
-        scores[places],
-        found,
-        rows,
-        columns,
-        np.arange(len(places)),
-        windows[places],
-        None,
-        widths(found) / (NATURAL_PITCH * talls) * model.geometry.pitch,
+    shunned = (texts == UNKNOWN) | (texts == " ") | (False if allowed is None else ~allowed)
+    eye = _Eye(
+        levels, model, model.geometry, np.where(texts == NOTHING, -np.inf, -LAST_RESORT * shunned).astype(np.float32)
     )
+    in_parts = np.isin(texts, IN_PARTS)
+
+    lines, looks = _look_at_pieces(eye, lines)
+    sizes = np.concatenate([widths(line.pieces) / line.tall for line in lines])
+    sure = (looks.merits > SETTLED) & ~in_parts[looks.classes]
+    proportions = Proportions.of(model.alphabet, looks.classes[sure], sizes[sure])
+    settled = sure & proportions.vouch_for(looks.classes, sizes)
+
+    offers, extra, firsts = [], [], np.cumsum([0, *(len(line.pieces) for line in lines)])
+    seen = len(sizes)
+    for line, first in zip(lines, firsts, strict=False):
+        spans = spans_of(levels, line, settled[first : first + len(line.pieces)])
+        views, centres = _views(spans, line, first, seen)
+        offers.append((spans, views))
+        extra.append(centres)
+        seen += len(centres)
+    if seen > len(sizes):
+        looks += eye.look(lines, extra)
+
+    chosen, boxes = [], []
+    for line, (spans, views) in zip(lines, offers, strict=True):
+        gains = _gains(spans, looks.classes[views], looks.merits[views], line.tall, proportions, in_parts)
+        path = best_path(spans.starts, spans.ends, gains)
+        path = path[texts[looks.classes[views[path]]] != " "]
+        found = spans.boxes[path]
+        single = ~_merge_echoes(found, texts[looks.classes[views[path]]], gains[path], line.tall)
+        chosen.append(views[path[single]])
+        boxes.append(found[single])
+    return _evidence(lines, looks, chosen, np.concatenate(boxes), model, model.geometry)
 
 
-def _settle(reader: _Reader, lines: list[TextLine]) -> tuple[list[TextLine], Pixels, Floats]:
-    """The lines as they read best, with the window and the scores of each of their pieces."""
-    pieces = [line.pieces for line in lines]
-    windows, scores = reader.look(lines, pieces)
-    merit = reader.best(scores).mean()
-    if len(windows) < FEW_PIECES and merit < SETTLED:
-        measured, merit = lines, merit + OTHER_LINE_COST
+def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _Looks]:
+    """The lines as they read best, and a look at each of their pieces."""
+    centres = [middles(line.pieces)[0] for line in lines]
+    looks = eye.look(lines, centres)
+    if len(looks.merits) < FEW_PIECES and looks.merits.mean() < SETTLED:
+        measured, merit = lines, looks.merits.mean() + OTHER_LINE_COST
         for rise, scale in OTHER_LINES:
             others = [
                 replace(line, baseline=line.baseline - rise * line.tall, tall=scale * line.tall) for line in measured
             ]
-            other_windows, other_scores = reader.look(others, pieces)
-            if (other_merit := reader.best(other_scores).mean()) > merit:
-                lines, windows, scores, merit = others, other_windows, other_scores, other_merit
-    return lines, windows, scores
+            if (other := eye.look(others, centres)).merits.mean() > merit:
+                lines, looks, merit = others, other, other.merits.mean()
+    return lines, looks
 
 
-@dataclass(frozen=True)
-class _Offer:
-    """A line's candidate glyphs: runs of slices, from slice `starts[i]` up to slice `ends[i]`."""
-
-    starts: Ints
-    ends: Ints
-    boxes: Ints
-    costs: Floats
-    """For joining separate marks, or for cutting through one."""
-    seen: Ints
-    """The piece whose window serves, or -1."""
-
-
-def _offer(levels: Pixels, line: TextLine, sure: Mask, first_piece: int) -> _Offer:
-    slices: list[tuple[list[int], int]] = []
-    narrow = widths(line.pieces) <= WIDEST_SETTLED * line.tall
-    for index, (piece, whole) in enumerate(zip(line.pieces, sure & narrow, strict=True)):
-        slices += [
-            (box, index) for box in ([piece.tolist()] if whole else cut_piece(levels, piece, line.tall).tolist())
-        ]
-    owners = [-1, *(owner for _, owner in slices), -1]
-    spans = []
-    for start, (box, first) in enumerate(slices):
-        (left, top, right, bottom), doubted = box, False
-        for end, (box, last) in enumerate(slices[start : start + 8], start + 1):
-            doubted |= not sure[last]
-            if end > start + 1:
-                if box[2] - left > WIDEST_GLYPH * line.tall or box[0] - right > WIDEST_BREAK * line.tall:
-                    break
-                if last != first and (not doubted or (sure[last] and sure[first])):
-                    continue
-            left, top, right, bottom = min(left, box[0]), min(top, box[1]), max(right, box[2]), max(bottom, box[3])
-            cuts = (owners[start] == first) + (owners[end + 1] == last)
-            seen = first_piece + first if first == last and not cuts else -1
-            spans.append((start, end, left, top, right, bottom, last - first, cuts, seen))
-    table = np.array(spans)
-    return _Offer(table[:, 0], table[:, 1], table[:, 2:6], table[:, 6:8] @ (BREAK_COST, CUT_COST / 2), table[:, 8])
+def _views(spans: Spans, line: TextLine, first_piece: int, first_new: int) -> tuple[Ints, Floats]:
+    """The look that serves each span, and the centres of those that are still to be taken."""
+    pieces, centres = middles(line.pieces)[0], middles(spans.boxes)[0]
+    nearest = np.minimum(np.searchsorted(pieces, centres), len(pieces) - 1)
+    new = pieces[nearest] != centres
+    step = max(0.5, round(2 * WINDOW_STEP * line.tall) / 2)
+    positions, numbers = np.unique(np.round(centres[new] / step), return_inverse=True)
+    views = first_piece + nearest
+    views[new] = first_new + numbers
+    return views, positions * step
 
 
-def _gains(reader: _Reader, offer: _Offer, scores: Floats, tall: float) -> Floats:
-    """How likely each candidate is one glyph: its own best score, and no other glyph centred within it."""
-    best = reader.best(scores)
-    in_parts = np.isin(reader.model.alphabet, list(IN_PARTS))[scores.argmax(axis=1)]
-    joined = offer.costs >= BREAK_COST
-    gains = best - np.where(in_parts, np.where(joined, 0, PART_COST), offer.costs)
-    long = np.flatnonzero(offer.ends - offer.starts > 1)
-    centres = middles(offer.boxes)[0]
-    within = (offer.starts >= offer.starts[long, None]) & (offer.ends <= offer.ends[long, None])
-    rivals = within & (abs(centres - centres[long, None]) > SAME_GLYPH * tall) & ~in_parts[long, None]
-    absent = np.log1p(-np.minimum(np.exp(best), 0.995))
-    gains[long] += np.where(rivals, absent, 0).min(axis=1, initial=0)
+def _gains(
+    spans: Spans, classes: Ints, merits: Floats, tall: float, proportions: Proportions, in_parts: Mask
+) -> Floats:
+    """How likely each span is one glyph: a good score, the right width, and no other glyph centred within it."""
+    parted = in_parts[classes]
+    gains = merits + proportions.fit(classes, widths(spans.boxes) / tall) - CUT_COST * spans.cut_ink
+    gains -= np.where(parted, PART_COST * (spans.joins == 0), JOIN_COST * spans.joins)
+    long = np.flatnonzero((spans.ends - spans.starts > 1) & ~parted & (merits > HOPELESS / 2))
+    rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
+    centres = middles(spans.boxes)[0]
+    within = (spans.starts[rivals] >= spans.starts[long, None]) & (spans.ends[rivals] <= spans.ends[long, None])
+    within &= abs(centres[rivals] - centres[long, None]) > SAME_GLYPH * tall
+    absent = np.log(np.maximum(1 - np.exp(merits[rivals]), np.exp(MOST_RIVALRY)))
+    gains[long] += np.where(within, absent, 0).min(axis=1, initial=0)
     return np.asarray(gains)
+
+
+def _merge_echoes(boxes: Ints, texts: Array, gains: Floats, tall: float) -> Mask:
+    """Of two copies of a character too close to be two, such as the stem and the ear of a thin r, mark the weaker.
+
+    Both get the box of the whole, in place.
+    """
+    closest = np.where(np.isin(texts[1:], THIN), *CLOSEST_COPIES) * tall
+    pairs = np.flatnonzero((texts[1:] == texts[:-1]) & (np.diff(middles(boxes)[0]) < closest))
+    echoes = np.zeros(len(boxes), bool)
+    for first in pairs.tolist():
+        boxes[first : first + 2] = (
+            *boxes[first : first + 2, :2].min(axis=0),
+            *boxes[first : first + 2, 2:].max(axis=0),
+        )
+        echoes[first + int(gains[first + 1] < gains[first])] = True
+    return echoes
+
+
+def _evidence(
+    lines: list[TextLine], looks: _Looks, chosen: list[Ints], boxes: Ints, model: Model, geometry: Geometry
+) -> Evidence:
+    counts, places = list(map(len, chosen)), np.concatenate(chosen)
+    rows, talls = np.repeat([line.number for line in lines], counts), np.repeat([line.tall for line in lines], counts)
+    scores = looks.scores[places]
+    if NOTHING in model.alphabet:  # the cover needs a glyph here, however badly it is centred
+        nothing = model.alphabet.index(NOTHING)
+        scores[:, nothing] = np.minimum(scores[:, nothing], looks.merits[places] - LAST_RESORT)
+    columns = columns_of(boxes, rows, talls, looks.classes[places], model)
+    spans = widths(boxes) / (NATURAL_PITCH * talls) * geometry.pitch
+    return Evidence(
+        model.alphabet,
+        log_softmax(scores),
+        boxes,
+        rows,
+        columns,
+        np.arange(len(places)),
+        looks.windows[places],
+        None,
+        spans,
+    )

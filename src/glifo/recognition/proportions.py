@@ -1,0 +1,55 @@
+"""How wide each character's ink is, in tall heights. A window shows where a glyph is centred, but not where it ends."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask
+from glifo.layout.phrases import quantiles
+
+NARROW, WIDE = "iIlj1tfrJ", "mwMW"
+# What any Latin face allows, for characters that the page has not shown whole.
+NARROW_RANGE, USUAL_RANGE, WIDE_RANGE, ANY = (0.0, 0.85), (0.35, 1.2), (0.6, 1.75), (0.0, 1.75)
+WITNESSES = 2
+TOLERANCE, KERNED = 0.1, 0.2  # how much wider, and how much narrower, than the page's other copies a glyph may be
+SLACK = 0.1  # the standard deviation beyond a range
+WORST_FIT = -8.0
+ONE_GLYPH = 0.62  # anything narrower that reads as one clear glyph is one
+
+
+@dataclass(frozen=True)
+class Proportions:
+    ranges: Floats
+    """Class × (least, most)."""
+    measured: Mask
+
+    @classmethod
+    def of(cls, alphabet: tuple[str, ...], classes: Ints, widths: Floats) -> "Proportions":
+        """From the pieces of a block that are surely one glyph."""
+        ranges, measured = _usual_ranges(alphabet).copy(), np.bincount(classes, minlength=len(alphabet)) >= WITNESSES
+        if (known := measured[classes]).any():
+            usual = quantiles(widths[known], (measured.cumsum() - 1)[classes[known]], 0.4)
+            ranges[measured] = usual[:, None] + (-KERNED, TOLERANCE)
+        return cls(ranges, measured)
+
+    def fit(self, classes: Ints, widths: Floats) -> Floats:
+        """The natural logarithm of the odds for each width: 0 within its class's range."""
+        least, most = self.ranges[classes].T
+        return np.asarray(np.maximum(-0.5 * ((widths - np.clip(widths, least, most)) / SLACK) ** 2, WORST_FIT))
+
+    def vouch_for(self, classes: Ints, widths: Floats) -> Mask:
+        """Which pieces cannot be a glyph that touches a thin neighbour or two."""
+        least, most = self.ranges[classes].T
+        return np.asarray((widths <= most) & (self.measured[classes] | (widths < ONE_GLYPH + least)))
+
+
+@lru_cache(maxsize=8)
+def _usual_ranges(alphabet: tuple[str, ...]) -> Floats:
+    return np.array([_usual_range(text) for text in alphabet])
+
+
+def _usual_range(text: str) -> tuple[float, float]:
+    if len(text) != 1 or not (text.isascii() and text.isalnum()):
+        return ANY
+    return NARROW_RANGE if text in NARROW else WIDE_RANGE if text in WIDE else USUAL_RANGE
