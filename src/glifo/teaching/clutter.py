@@ -108,5 +108,6 @@ def _draw_shape(canvas: Pixels, centre: Floats, radius: float, level: int, rng: 
     turn = np.pi / 4 if rng.random() < 0.5 else rng.uniform(0, 2 * np.pi)
     angles = turn + np.arange(corners) * 2 * np.pi / corners
     outline = centre + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    thickness = cv2.FILLED if rng.random() < 0.4 else max(round(rng.uniform(0.04, 0.2) * radius), 1)
+    is_solid = rng.random() < 0.4 and (corners != 4 or level < 255)  # a large solid square is a run of blocks
+    thickness = cv2.FILLED if is_solid else max(round(rng.uniform(0.04, 0.2) * radius), 1)
     cv2.drawContours(canvas, [outline.astype(np.int32)], 0, level, thickness, cv2.LINE_AA)

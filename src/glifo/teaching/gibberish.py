@@ -10,7 +10,8 @@ COLUMNS = 40
 LOOK_ALIKES = "0O0O0O0Oo1lI1lI1lI|iil!ce,.,.:;'`\"-_~cCoOsSvVwWxXzZuUpPkK5S8B2Z()[]{}rnm"
 DIGITS = "0123456789" * 3 + "000000111abcdefABCDEF"
 FRAMES = "││││││││║║├┤┼┌┐└┘┬┴▒░█"
-RULES = ("────", "─────", "──", "┌───┐", "└───┘", "├──", "└──", "─┬─", "─┴─", "─┼─", "╔══╗", "╚══╝", "▒▒▒", "░░░")
+RULES = ("────", "─────", "──", "┌───┐", "└───┘", "├──", "└──", "─┬─", "─┴─", "─┼─", "╔══╗", "╚══╝", "├─┤")
+SHADES = ("▒▒▒▒", "▒▒▒▒", "░░░", "▓▓", "████", "███")
 SHAPED_IN_CODE = (
     *("==", "==", "!=", "!=", "->", "->", "=>", "<=", "<=", ">=", ">=", "===", "!==", "::", "//", "__", "__", "**"),
     *("www", "...", "..", "<-", "<<", ">>", "++", "--", "&&", "||", ":=", "/*", "*/", "</", "/>", "<>", "##", "###"),
@@ -46,7 +47,7 @@ class Gibberish:
 
     def __init__(self, frequencies: Mapping[str, float], fixed_pitch: bool) -> None:
         self._texts = np.array(list(frequencies), object)
-        shaped = SHAPED_IN_CODE + RULES if fixed_pitch else SHAPED_IN_PROSE
+        shaped = SHAPED_IN_CODE + RULES + SHADES if fixed_pitch else SHAPED_IN_PROSE
         self._shaped = [word for word in shaped if set(word) <= frequencies.keys()]
         self._frames = [text for text in FRAMES if text in frequencies and fixed_pitch]
         odds = np.array(list(frequencies.values()))

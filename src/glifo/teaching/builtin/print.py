@@ -7,6 +7,7 @@ import click
 import numpy as np
 from numpy.random import Generator
 
+from glifo.arrays import Ints, Pixels
 from glifo.document import UNKNOWN
 from glifo.layout.windows import PRINT
 from glifo.nn import Convolution, Dense, Epoch, Network
@@ -53,7 +54,7 @@ class Curriculum:
             faces, ALPHABET, wear=Wear.SCREEN, frequencies=frequencies, shares=(shares - printed).tolist()
         )
 
-    def draw(self, count: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    def draw(self, count: int, rng: Generator) -> tuple[Pixels, Ints]:
         printed = round(count * self._printed)
         parts = self._paper.draw(printed, rng), self._screen.draw(count - printed, rng)
         return np.concatenate([part.windows for part in parts]), np.concatenate([part.labels for part in parts])

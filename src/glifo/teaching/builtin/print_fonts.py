@@ -17,7 +17,7 @@ import numpy as np
 
 from glifo.errors import InputError
 from glifo.teaching.bitmap_fonts import open_bitmap_font
-from glifo.teaching.faces import BitmapFace, Face, OutlineFace, Pen
+from glifo.teaching.faces import BitmapFace, Face, Glyph, OutlineFace, Pen
 
 CATALOGUE = Path(__file__).with_suffix(".tsv")
 REGULAR_SHARE = 0.6
@@ -85,4 +85,6 @@ def _as_bitmaps(face: OutlineFace, alphabet: Sequence[str]) -> BitmapFace:
     pen = min(map(Pen, PIXEL_EMS), key=unevenness)
     glyphs = (face.glyphs(text, pen)[0] for text in alphabet if face.has(text))
     lit = (replace(g, ink=(g.ink > g.ink.max() // 2) * np.uint8(255), advance=round(g.advance)) for g in glyphs)
-    return BitmapFace(face.name, lit)
+    # A character display lights all of a cell's dots for a block, and leaves the gap between cells dark.
+    pitch, tall = round(face.glyphs("H", pen)[0].advance), round(face.heights(pen)[0])
+    return BitmapFace(face.name, [*lit, Glyph("█", np.full((tall + 1, pitch - 1), 255, np.uint8), 0, tall, pitch)])
