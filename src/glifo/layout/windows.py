@@ -17,6 +17,7 @@ NATURAL_PITCH = 0.85
 SHARP_UP_TO = 1.25  # shrinking further than this would skip thin strokes, so the ink is blurred first
 BLUR_PER_STEP = 0.4  # the Gaussian that is closest to averaging over the shrunken pixel
 FAINTEST_CORE = 0.3  # a core is never stretched as if it were fainter than this share of its surroundings
+REGION_SIDE = 8192  # OpenCV samples no picture with a side past 32,767
 WINDOWS_AT_ONCE = 2048  # keeps the sampling maps in the processor's cache
 
 
@@ -52,9 +53,12 @@ def cut_windows(
     """
     windows = np.empty((len(centres), geometry.height, geometry.width), np.uint8)
     places = np.stack(np.broadcast_arrays(centres, baselines, pitch / geometry.pitch, tall / geometry.tall))
-    for start in range(0, len(centres), WINDOWS_AT_ONCE):
-        part = slice(start, start + WINDOWS_AT_ONCE)
-        windows[part] = _stretch(_sample(ink, places[:, part, None], geometry), geometry)
+    regions = (abs(places[1]) // REGION_SIDE) * REGION_SIDE + abs(places[0]) // REGION_SIDE
+    order = np.argsort(regions, kind="stable")
+    for region in np.split(order, 1 + np.flatnonzero(np.diff(regions[order]))):
+        for start in range(0, len(region), WINDOWS_AT_ONCE):
+            part = region[start : start + WINDOWS_AT_ONCE]
+            windows[part] = _stretch(_sample(ink, places[:, part, None], geometry), geometry)
     return windows
 
 

@@ -10,92 +10,137 @@ from dataclasses import replace
 import numpy as np
 
 from glifo.arrays import Floats, Ints
+from glifo.document import UNKNOWN
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
-from glifo.recognition.context import KINDS, learn_context
+from glifo.recognition.context import DIGIT, KINDS, LOWER, UPPER, Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.grouping import Groups, group_shapes, sum_by
 from glifo.recognition.model import Model, log_softmax
 
-# All in natural logarithms of odds, and all from trial.
+# All from trial, and in natural logarithms of odds unless they are shares or counts.
 SURE = 3.0
 LEAST_SCORE = -14.0  # the model's certainty beyond this is not comparable from one shape to another
-OWN_SHARE = 0.35  # of a shape's own scores beside its group's, in case the group is mixed
+IN_THE_RUNNING = -10.0
+OWN_SHARE = 0.5  # of a shape's own scores beside its group's, in case the group is mixed
+ROUNDS = 2
+
 SURER_BY = 1.0
-ALIKE, UNLIKE, UNLIKE_IF_NOISY = 2.5, -4.0, -1.0
-UNLIKE_SLOPE = 2.0  # for each multiple of the distance that noise explains
-CLEAN = 0.012  # on a page with no more noise than this, even a lone shape is known exactly
-STYLE_DISTANCE = 0.006  # colour and position alone make copies of a glyph differ this much
-GROUP_CONTEXT, MOST_CONTEXT = 0.7, 7.0
+WITNESSES = 6  # groups that may speak for one class: it may have several styles
+ALIKE, ALIKE_IF_KNOWN = 4.5, 1.5  # for a shape that may be a worn copy, and for one that is known exactly
+UNLIKE_IF_WORN, UNLIKE, UNLIKE_IN_ONE_STYLE = -1.0, -3.0, -9.0
+UNLIKE_SLOPE = 1.0  # for each multiple of the distance that noise explains
+LEAST_EXPLAINED, SORTING_BIAS = 0.002, 0.4  # sorting noisy copies by their scores sets the groups' means apart
+WELL_KNOWN = 4  # members
+ONE_STYLE = 0.1  # the share of classes with two well-known groups, below which a page has no bold or italic
+LOOK_ALIKES = ("0O", "1lI|")  # which only a designer's whim tells apart
+
+GROUP_CONTEXT_ON_GRID, GROUP_CONTEXT_OFF_GRID = 0.5, 0.3
 OWN_CONTEXT_ON_GRID, OWN_CONTEXT_OFF_GRID = 0.25, 0.8  # proportional faces may draw I and l identically
-TEXT_CONTEXT = 0.8
-ROUNDS = 3
+MOST_CONTEXT, MOST_CONTEXT_FOR_SIGNS = 10.0, 1.0
+TEXT_CONTEXT = 1.1
+
+MOST_GAIN, LEAST_ODDS = 4.5, 1.0  # the page makes a glyph only this much surer than its own ink does
+CAUTION = 1.2
 
 
 def adapt(evidence: Evidence, model: Model) -> Evidence:
     assert isinstance(model.geometry, Geometry)
     shapes = evidence.shapes
     own = evidence.scores[specimens_of(shapes)]
-    # Classes that no shape comes near cannot win, and leaving them out makes everything below smaller.
-    live = np.flatnonzero(own.max(axis=0) > LEAST_SCORE / 1.5)
-    own = np.maximum(own[:, live], LEAST_SCORE)
-    if len(live) < 2:
+    live = np.flatnonzero(own.max(axis=0) > IN_THE_RUNNING)  # leaving the rest out makes all that follows smaller
+    own, alphabet = np.maximum(own[:, live], LEAST_SCORE), tuple(model.alphabet[index] for index in live)
+    if len(live) < 2 or _odds(own).min() > -IN_THE_RUNNING:
         return evidence
-    groups = group_shapes(evidence.windows, own.argmax(axis=1), model.geometry, evidence.widths)
+    groups = group_shapes(evidence.windows, own.argmax(axis=1), np.bincount(shapes), model.geometry, evidence.widths)
     of_places = groups.of_shapes[shapes]
     pooled = sum_by(own, groups.of_shapes) / groups.sizes[:, None].astype(np.float32)
-    members = np.bincount(of_places)
-
     joined = np.concatenate([[False], (np.diff(evidence.columns) == 1) & (np.diff(evidence.rows) == 0)])
-    alphabet = tuple(model.alphabet[index] for index in live)
     context = learn_context(
         alphabet, pooled.argmax(axis=1)[of_places], _odds(pooled)[of_places] > SURE, joined, model.lessons
     )
-    by_kind = np.eye(len(KINDS), dtype=np.float32)[context.kinds]
-    scores = pooled
+
+    scores, by_kind = pooled, np.eye(len(KINDS), dtype=np.float32)[context.kinds]
     for _ in range(ROUNDS):
         support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])
-        company = GROUP_CONTEXT * sum_by(support, of_places) / np.sqrt(members, dtype=np.float32)[:, None]
-        company = np.maximum(company - company.max(axis=1, keepdims=True), -MOST_CONTEXT * 1.5)
-        scores = pooled + company[:, context.kinds] * (1 if evidence.cell else 0.4)
-        scores = scores + _likeness(groups, scores, members)
+        company = sum_by(support, of_places) / np.sqrt(groups.members, dtype=np.float32)[:, None]
+        weight = GROUP_CONTEXT_ON_GRID if evidence.cell else GROUP_CONTEXT_OFF_GRID
+        scores = pooled + _bounded(weight * company, pooled, context)
+        scores += _likeness(groups, scores, alphabet)
 
-    placed = (scores[groups.of_shapes] + OWN_SHARE * (own - pooled[groups.of_shapes]))[shapes]
-    placed += (OWN_CONTEXT_ON_GRID if evidence.cell else OWN_CONTEXT_OFF_GRID) * support[:, context.kinds]
-    unsure = np.flatnonzero(_odds(placed) < 2 * SURE)
-    placed[unsure] += TEXT_CONTEXT * context.text_support(placed.argmax(axis=1), unsure)
-    adapted = np.minimum(evidence.scores, LEAST_SCORE)
+    by_shape = scores[groups.of_shapes] + OWN_SHARE * (own - pooled[groups.of_shapes])
+    open_shapes = np.minimum(_odds(by_shape), _odds(own)) < -IN_THE_RUNNING
+    unsure = np.flatnonzero(open_shapes[shapes])
+    placed, ink = by_shape[shapes[unsure]], own[shapes[unsure]]
+    placed += _bounded(
+        (OWN_CONTEXT_ON_GRID if evidence.cell else OWN_CONTEXT_OFF_GRID) * support[unsure], placed, context
+    )
+    placed += TEXT_CONTEXT * context.text_support(by_shape.argmax(axis=1)[shapes], unsure)
+    adapted = evidence.scores.copy()
     # What the floor took off goes back on, so that constraints can still tell the unlikely from the impossible.
-    adapted[:, live] = log_softmax(placed) + (adapted[:, live] - LEAST_SCORE)
+    adapted[unsure[:, None], live] += _tempered(placed, ink) - ink
     return replace(evidence, scores=adapted)
 
 
-def _odds(scores: Floats) -> Floats:
-    """How far each row's best score lies above its second best."""
+def _odds(scores: Floats, classes: Ints | None = None) -> Floats:
+    """How far each row's score for a class, by default its best, lies above the best of the others."""
+    chosen = np.arange(len(scores)), scores.argmax(axis=1) if classes is None else classes
     rest = scores.copy()
-    rest[np.arange(len(rest)), rest.argmax(axis=1)] = -np.inf
-    return np.asarray(scores.max(axis=1) - rest.max(axis=1))
+    rest[chosen] = -np.inf
+    return np.asarray(scores[chosen] - rest.max(axis=1))
 
 
-def _likeness(groups: Groups, scores: Floats, members: Ints) -> Floats:
+def _bounded(support: Floats, scores: Floats, context: Context) -> Floats:
+    """Row × class, from row × kind. Signs keep all sorts of company, so it says little for or against them."""
+    kinds = context.kinds[scores.argmax(axis=1)]
+    wordy = np.isin(KINDS, (DIGIT, LOWER, UPPER))
+    most = np.where(wordy[kinds, None] & wordy, MOST_CONTEXT, MOST_CONTEXT_FOR_SIGNS).astype(np.float32)
+    return np.asarray(np.clip(support - support[np.arange(len(kinds)), kinds, None], -most, most)[:, context.kinds])
+
+
+def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floats:
     """Group × class: up where a surer group of that class looks the same, and down where it does not."""
     odds, classes = _odds(scores), scores.argmax(axis=1)
     likeness = np.zeros_like(scores)
-    asking = np.flatnonzero(odds < -LEAST_SCORE - SURE)
-    merits = odds + np.log(members)
-    witnesses = np.flatnonzero(odds > SURER_BY)
+    shapeless = np.array([text in ("", " ", UNKNOWN) for text in alphabet])  # these classes have no one look
+    asking, witnesses = np.flatnonzero(odds < -IN_THE_RUNNING), np.flatnonzero((odds > SURER_BY) & ~shapeless[classes])
     if not asking.size or not witnesses.size:
         return likeness
+    merits = odds + np.log(groups.members)
     witnesses = witnesses[np.lexsort((-merits[witnesses], classes[witnesses]))]
     ranks = np.arange(len(witnesses)) - np.searchsorted(classes[witnesses], classes[witnesses])
-    witnesses, ranks = witnesses[ranks < 6], ranks[ranks < 6]
-    explained = STYLE_DISTANCE + groups.noise * (1 / groups.sizes[asking, None] + 1 / groups.sizes[witnesses])
-    distances = (1 - groups.cores[asking] @ groups.cores[witnesses].T) / explained
-    rivals = classes[asking, None] != classes[witnesses]
-    distances[(merits[witnesses] < merits[asking, None] + SURER_BY) & ~(rivals & (odds[witnesses] > SURE))] = np.inf
-    starts = np.flatnonzero(ranks == 0)
+    witnesses, starts = witnesses[ranks < WITNESSES], np.flatnonzero(ranks[ranks < WITNESSES] == 0)
+    present = classes[witnesses[starts]]
+
+    blur = SORTING_BIAS + 1 / groups.members[asking, None] + 1 / groups.members[witnesses]
+    distances = (1 - groups.cores[asking] @ groups.cores[witnesses].T) / (LEAST_EXPLAINED + groups.noise * blur)
+    rivals = (classes[asking, None] != classes[witnesses]) & (odds[witnesses] > SURE)
+    distances[(merits[witnesses] < merits[asking, None] + SURER_BY) & ~rivals] = np.inf
     nearest = np.minimum.reduceat(distances, starts, axis=1)
-    least = np.where((groups.sizes[asking] > 1) | (groups.noise < CLEAN), UNLIKE, UNLIKE_IF_NOISY)[:, None]
-    found = np.clip(ALIKE - UNLIKE_SLOPE * (nearest - 1), least, ALIKE)
-    likeness[asking[:, None], classes[witnesses[starts]]] = np.where(np.isfinite(nearest), found, 0)
+
+    known = (groups.members[asking] >= WELL_KNOWN)[:, None]
+    unlike = np.where(known, UNLIKE, UNLIKE_IF_WORN).repeat(len(present), axis=1)
+    styles = np.bincount(classes[groups.members >= WELL_KNOWN])
+    if np.count_nonzero(styles > 1) <= max(1, ONE_STYLE * np.count_nonzero(styles)):
+        unlike[known & _has_twin(scores[asking], alphabet)[:, present]] = UNLIKE_IN_ONE_STYLE
+    found = np.maximum(np.where(known, ALIKE_IF_KNOWN, ALIKE) - UNLIKE_SLOPE * nearest, unlike)
+    likeness[asking[:, None], present] = np.where(np.isfinite(nearest), found, 0)
     return likeness
+
+
+def _has_twin(scores: Floats, alphabet: tuple[str, ...]) -> Floats:
+    """Group × class: whether the class is a look-alike of both of the group's two likeliest."""
+    families = np.array(
+        [next((n for n, texts in enumerate(LOOK_ALIKES) if text and text in texts), -1) for text in alphabet]
+    )
+    first, second = families[np.argsort(-scores, axis=1)[:, :2]].T
+    return np.asarray(((first == second) & (first >= 0))[:, None] & (families == first[:, None]))
+
+
+def _tempered(scores: Floats, ink: Floats) -> Floats:
+    """The same ranking, with no more confidence than the ink and a bounded gain from the page allow."""
+    odds = np.maximum(_odds(scores), 1e-3)
+    allowed = np.maximum(_odds(ink, scores.argmax(axis=1)) + MOST_GAIN, LEAST_ODDS)
+    # Only the lead shrinks: flattening every score would lend weight to a host of hopeless classes.
+    rivals = scores < scores.max(axis=1, keepdims=True)
+    return log_softmax(scores + rivals * (odds - np.minimum(odds / CAUTION, allowed))[:, None])

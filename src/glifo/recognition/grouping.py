@@ -9,7 +9,7 @@ from glifo.layout.windows import Geometry
 
 BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
 RADIUS = 2.6  # of a group, in units of the noise; two noisy copies of one glyph lie 2 apart
-LEAST_NOISE = 0.004
+LEAST_NOISE = 0.002
 SHAPES_AT_ONCE = 512  # of one class; more add nothing to a mean, and the comparisons grow as their square
 
 
@@ -19,18 +19,25 @@ class Groups:
     cores: Floats
     """Each group's mean, of length 1. A distance is 1 less the product of two cores."""
     sizes: Ints
-    """The shapes in each group."""
+    members: Floats
+    """The shapes in each group, and their places."""
     noise: float
     """The usual distance from a shape to the mean of its class."""
 
 
-def group_shapes(windows: Pixels, classes: Ints, geometry: Geometry, widths: Floats | None = None) -> Groups:
-    """Split each class where its members differ by more than the noise. `widths` are the glyphs' own, off a grid."""
+def group_shapes(windows: Pixels, classes: Ints, copies: Ints, geometry: Geometry, widths: Floats | None) -> Groups:
+    """Split each class where its shapes differ by more than the noise.
+
+    `copies` counts each shape's places, and `widths` are the glyphs' own, where no cell bounds them.
+    """
     cores = _cores(windows, geometry, widths)
-    means = _unit(sum_by(cores, classes))
-    company = np.bincount(classes)[classes]
-    strays = (1 - (cores * means[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
-    noise = max(LEAST_NOISE, float(np.median(strays[company > 1])) if (company > 1).any() else 0)
+    weighted = cores * copies[:, None].astype(np.float32)
+    company = np.bincount(classes, copies)[classes]
+    strays = (
+        (1 - (cores * _unit(sum_by(weighted, classes))[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
+    )
+    strays = np.sort(np.repeat(strays, copies * (company > 1)))
+    noise = max(LEAST_NOISE, float(strays[len(strays) // 2]) if strays.size else 0)
     order = classes.argsort(kind="stable")
     ranks = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
     leaders = np.arange(len(windows))
@@ -38,7 +45,7 @@ def group_shapes(windows: Pixels, classes: Ints, geometry: Geometry, widths: Flo
         if len(members) > 1:
             leaders[members] = members[_leaders(cores[members], RADIUS * noise)]
     groups = np.unique(leaders, return_inverse=True)[1]
-    return Groups(groups, _unit(sum_by(cores, groups)), np.bincount(groups), noise)
+    return Groups(groups, _unit(sum_by(weighted, groups)), np.bincount(groups), np.bincount(groups, copies), noise)
 
 
 def sum_by(rows: Floats, labels: Ints) -> Floats:
