@@ -14,11 +14,12 @@ from glifo.teaching.lessons import groups, ranks
 from glifo.teaching.wear import wear_windows
 
 REPLAY_SHARE = 0.2
-UNKNOWN_SHARE = 0.4  # the most that replayed examples of the unknown may weigh among the replayed
+FULL_LESSON = 12  # characters: with fewer, as in a single correction, pages get less of a say
+UNKNOWN_ODDS = 1.0  # among the replayed examples, the unknown outweigh the rest by no more than this
 CLEAN_SHARE = 0.3  # of stored windows are shown as they are, and the rest with more wear
 JUDGED_A_CLASS = 16
 LOOK_ALIKE = 0.03  # where the built-in model gives a taught shape this chance of being a text, that text is no stranger
-RENAMED = 0.5
+RENAMED = 0.5  # where it gives this chance, its own examples of that text would contradict the lesson
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +36,32 @@ class Curriculum:
 
 
 def plan(lessons: Sequence[Lesson], alphabet: tuple[str, ...], base: Model, count: int, rng: Generator) -> Curriculum:
-    """About `count` examples. Each typeface gets an equal share, and so do all pages together."""
+    """Up to `count` examples. Each typeface gets an equal share, and so do all pages together."""
     taught = [_joined(group) for group in groups(lessons)]
-    replayed = [_joined([lesson]) for lesson in base.lessons]
     labels = {text: label for label, text in enumerate(alphabet)}
-    taught_texts = {text for _, texts in taught for text in texts if text.strip() and text in labels}
-    likeness = _likeness(taught, taught_texts - {UNKNOWN}, base, rng)
+    characters = {text for _, texts in taught for text in texts if text.strip() and text in labels} - {UNKNOWN}
+    likeness = _likeness(taught, characters, base, rng)
 
-    def label_of(text: str) -> int:
-        return labels.get(text, labels[UNKNOWN] if likeness.get(text, 0) < LOOK_ALIKE else -1)
+    def labels_of(texts: list[str]) -> Ints:
+        """A text outside the alphabet is unknown, unless a taught glyph looks like it; then it gets no label."""
+        stranger = {text: labels[UNKNOWN] if likeness.get(text, 0) < LOOK_ALIKE else -1 for text in set(texts)}
+        return np.array([labels.get(text, stranger[text]) for text in texts])
 
     parts = []
     for group, (windows, texts) in zip(groups(lessons), taught, strict=True):
-        numbers = np.array([label_of(text) for text in texts])
-        # On a page, e is a hundred times as common as Q, which needs more than its share to be learnt at all.
-        weights = np.bincount(numbers + 1)[numbers + 1] ** (-0.5 if group[0].kind == "page" else 0.0)
-        parts.append(_sample(windows, numbers, weights, round(count * (1 - REPLAY_SHARE) / len(taught)), rng))
-    for windows, texts in replayed:
-        renamed = {text for text in taught_texts if likeness.get(text, 0) > RENAMED}
-        renamed |= {UNKNOWN} if likeness.get(UNKNOWN, 0) > RENAMED else set()
-        numbers = np.array([-1 if text in renamed else label_of(text) for text in texts])
-        unknown = numbers == labels[UNKNOWN]
-        weights = np.where(
-            unknown, min(1, UNKNOWN_SHARE * (~unknown).sum() / (1 - UNKNOWN_SHARE) / max(unknown.sum(), 1)), 1.0
-        )
-        parts.append(_sample(windows, numbers, weights, round(count * REPLAY_SHARE), rng))
+        numbers, weights, share = labels_of(texts), np.ones(len(texts)), (1 - REPLAY_SHARE) / len(taught)
+        if group[0].kind == "page":  # there, e is a hundred times as common as Q, which needs more than its share
+            weights = np.bincount(numbers + 1)[numbers + 1] ** -0.5
+            share *= np.clip(len(set(texts)) / FULL_LESSON, 1 / 4, 1)
+        parts.append(_sample(windows, numbers, weights, round(count * share), rng))
+
+    windows, texts = _joined(base.lessons)
+    renamed = [text for text in (*characters, UNKNOWN) if likeness.get(text, 0) > RENAMED]
+    numbers = np.where(np.isin(texts, renamed), -1, labels_of(texts))
+    unknown = numbers == labels[UNKNOWN]
+    weights = np.where(unknown, min(1, UNKNOWN_ODDS * np.sum(~unknown) / max(np.sum(unknown), 1)), 1.0)
+    parts.append(_sample(windows, numbers, weights, round(count * REPLAY_SHARE), rng))
+
     windows, numbers = map(np.concatenate, zip(*parts, strict=True))
     order = rng.permutation(len(numbers))
     return Curriculum(windows[order], numbers[order])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from glifo import nn
 from glifo.arrays import Floats, Ints
 from glifo.charsets import parse_charset
 from glifo.document import UNKNOWN
@@ -17,6 +18,7 @@ from glifo.recognition.model import NOTHING, Classifier, Model, Tiles, load
 from glifo.teaching.calibration import fit_temperature
 from glifo.teaching.curriculum import plan
 from glifo.teaching.drawing import USUAL_BEARING, side_bearings
+from glifo.teaching.frequencies import ODDS
 from glifo.teaching.kernel_recipe import Stopped, fit_kernel
 from glifo.teaching.lessons import lesson_key
 from glifo.teaching.options import Options
@@ -25,7 +27,10 @@ from glifo.teaching.tuning import imprint, new_network, tune, with_alphabet
 from glifo.teaching.typefaces import Typeface, plainness
 
 HELD_OUT = 1500  # examples that set the temperature
-KERNEL_EXAMPLES_A_CLASS = 100
+# Training sees no Q in the typeface of pages that have none, and would come to take that typeface's Q for an O.
+UNSHOWN_ODDS = 2.0
+EVERYDAY = 0.1
+FEWEST_KERNEL_EXAMPLES, KERNEL_EXAMPLES_A_CLASS = 5000, 50  # its time grows with their square
 
 
 class Outcome(NamedTuple):
@@ -48,7 +53,7 @@ def teach_lessons(
     geometry = (start or base).geometry
     is_kernel = wants_kernel(start, options)
     if is_kernel:
-        count = min(count, KERNEL_EXAMPLES_A_CLASS * len(alphabet))
+        count = min(count, FEWEST_KERNEL_EXAMPLES + KERNEL_EXAMPLES_A_CLASS * len(alphabet))
     held_out, curriculum = plan(lessons, alphabet, base, count + HELD_OUT, rng).split(HELD_OUT)
     classifier: Classifier
     if is_kernel:
@@ -63,6 +68,8 @@ def teach_lessons(
             classifier = new_network(geometry.width * geometry.height, len(alphabet), options)
         finished = tune(classifier, curriculum, options, progress)
     temperature = fit_temperature(classifier.logits(pixels(held_out.windows)), held_out.labels)
+    if isinstance(classifier, nn.Network):
+        classifier.layers[-1].bias[_unshown(alphabet, lessons)] += UNSHOWN_ODDS * temperature
     bearings = _known_bearings(alphabet, start or base)
     return Outcome(Model(alphabet, geometry, classifier, "pixels", temperature, bearings=bearings), finished)
 
@@ -129,6 +136,12 @@ def with_bearings(model: Model, taught: Sequence[tuple[Typeface, list[str]]]) ->
 def _known_bearings(alphabet: Sequence[str], model: Model) -> Floats:
     known = dict(zip(model.alphabet, model.bearings, strict=True)) if model.bearings is not None else {}
     return np.array([known.get(text, (USUAL_BEARING,) * 2) for text in alphabet], np.float32)
+
+
+def _unshown(alphabet: Sequence[str], lessons: Sequence[Lesson]) -> Ints:
+    """The everyday characters that only replayed examples show."""
+    shown = _texts_of(lessons)
+    return np.flatnonzero([text not in shown and ODDS.get(text, 0) >= EVERYDAY for text in alphabet])
 
 
 def _texts_of(lessons: Sequence[Lesson]) -> set[str]:

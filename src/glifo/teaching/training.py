@@ -24,7 +24,7 @@ from glifo.teaching.textbook import teach_plainly
 from glifo.teaching.typefaces import Typeface
 
 # How many examples the network sees. Time goes with them, at about 10,000 a second.
-EXAMPLES = {"sheet": 16_000, "font": 40_000, "page": 40_000}
+EXAMPLES = {"sheet": 16_000, "font": 45_000, "page": 60_000}
 EXAMPLES_A_CLASS = 100  # for large alphabets
 DRAFT_EXAMPLES = 10_000  # for a model that only has to find the glyphs of the pages
 

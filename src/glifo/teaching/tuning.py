@@ -17,7 +17,7 @@ from glifo.teaching.progress import Epoch, Progress
 
 EPOCHS = 50
 BATCH = 64
-TUNING_RATE = 1e-3
+TUNING_RATE = 1.5e-3
 NEW_RATE = 3e-3
 WARMUP = 0.08
 HIDDEN = 256

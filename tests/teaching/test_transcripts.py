@@ -1,0 +1,157 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+from readable import picture_of
+from teachable import CELLS, QUIJOTE, teach, tiled
+
+import glifo
+from glifo.errors import InputError
+from glifo.teaching import training
+from glifo.teaching.pages import study
+from glifo.teaching.transcripts import Page, find_transcribed, open_transcribed, tidy
+
+LISTING = """\
+for row in range(11, 101):
+    total = total + rates[row] * 1.15
+
+    if total > 1000 and row != 12:
+        print("large", total, row)
+    else:
+        small.append(row + 21)
+return sorted(small), total"""
+
+
+@pytest.fixture(autouse=True)
+def shorter_training(monkeypatch):
+    monkeypatch.setitem(training.EXAMPLES, "page", 12_000)
+    monkeypatch.setattr(training, "DRAFT_EXAMPLES", 5000)
+
+
+def studied(text, picture=None):
+    page = Page("page.txt", np.asarray(picture_of(LISTING) if picture is None else picture), text)
+    (found,) = study([page], glifo.load(), glifo.load(), np.random.default_rng(0))
+    return found
+
+
+def glyphs(text):
+    return "".join(text.split())
+
+
+def alien_cells():
+    """Letters made of random blocks, which no model has seen."""
+    rng = np.random.default_rng(1)
+    cells = {" ": np.full((24, 14), 255, np.uint8)}
+    for text in sorted(set(QUIJOTE) - {" ", "\n"}):
+        blocks = rng.random((7, 5)) < 0.45
+        blocks[[0, -1]] |= rng.random((2, 5)) < 0.5
+        blocks[:, rng.integers(5)] = True
+        cells[text] = np.pad(np.where(blocks.repeat(2, 0).repeat(2, 1), 0, 255), ((5, 5), (2, 2)), constant_values=255)
+    return {text: cell.astype(np.uint8) for text, cell in cells.items()}
+
+
+def test_pictures_are_paired_with_their_texts(tmp_path):
+    names = "a.png a.gt.txt a.txt B.TIF b.TXT c.bin.png c.gt.txt d.png e.txt sub/f.jpg sub/f.txt .old/g.png .old/g.txt"
+    for name in names.split():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    pairs = [(pair.picture.name, pair.transcript.name) for pair in find_transcribed(tmp_path)]
+    assert pairs == [("B.TIF", "b.TXT"), ("a.png", "a.gt.txt"), ("c.bin.png", "c.gt.txt"), ("f.jpg", "f.txt")]
+    assert [len(find_transcribed(tmp_path / name)) for name in ("a", "a.png", "a.gt.txt", "d.png")] == [1, 1, 1, 0]
+
+
+def test_form_feeds_share_a_text_among_the_pages_of_a_file(tmp_path):
+    first, *rest = (Image.new("L", (8, 8), shade) for shade in (10, 20, 30))
+    first.save(tmp_path / "book.tif", save_all=True, append_images=rest)
+    (tmp_path / "book.txt").write_text("one\nmore\n\f\fthree\n")
+    pages = open_transcribed(*find_transcribed(tmp_path))
+    assert [(page.pixels[0, 0], page.text.split(), page.first_line) for page in pages] == [
+        (10, ["one", "more"], 1),
+        (30, ["three"], 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        LISTING,
+        re.sub(r"\n\s+", "\n", LISTING),
+        LISTING.replace(" ", ""),
+        " ".join(LISTING.split()),
+        "\n".join(LISTING.split("\n")[:2]),
+        re.sub(r"    if .*\n", "", LISTING),
+        "\n".join([*LISTING.split("\n")[4:], *LISTING.split("\n")[:4]]),
+    ],
+    ids=["exact", "no indents", "no spaces", "one line", "first lines", "a line skipped", "another order"],
+)
+def test_transcripts_as_people_type_them(typed):
+    found = studied(typed)
+    readings = glifo.load().scores(found.places.windows).argmax(axis=1)
+    assert "".join(found.texts) == glyphs(typed) and not found.misfits
+    assert np.mean(np.array(glifo.load().alphabet)[readings] == found.texts) > 0.97
+
+
+def test_slips_are_listed_and_left_out():
+    typed = LISTING.replace("1.15", "l.15").replace("print", "prinnt").replace("sorted", "sortd") + "\nQUUX BUZZ JYKW"
+    found = studied(typed)
+    assert found.misfits[0] == "page.txt, line 2, column 34: this looks like 1, the transcript says l"
+    assert re.fullmatch(r"page.txt, line 5, column 1[23]: no glyph was found for n", found.misfits[1])
+    assert found.misfits[2:] == ("page.txt, line 9: this line is not in the picture",)
+    assert found.texts.count("l") == LISTING.count("l") and " " not in found.texts
+
+
+def test_a_symbol_may_have_a_name_in_brackets():
+    text = "print ♠ and then x[i] and ♠ again\nand {a} or ♠ once more"
+    assert "".join(studied(text.replace("♠", "{spade}"), picture_of(text)).texts) == glyphs(text).replace(
+        "♠", "{spade}"
+    )
+    assert studied(text.replace("♠", "{spade}"), picture_of(text)).texts.count("{spade}") == 3
+
+
+@pytest.mark.parametrize("text", [QUIJOTE, "Some other line of text"])
+def test_the_transcript_of_another_page_is_an_error(text):
+    with pytest.raises(InputError, match=r"other.txt: only \d+ of its \d+ characters fit"):
+        glifo.train(Page("other.txt", np.asarray(picture_of(LISTING)), text))
+
+
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@given(st.text(st.sampled_from("ab {}<>\n\t\f\r\u0301\u200d\x01"), max_size=12))
+def test_any_transcript_is_studied_or_an_input_error(text):
+    try:
+        found = studied(tidy(text, "page.txt"), tiled("ab ba"))
+        assert len(found.texts) == len(found.places) <= 4
+    except InputError as error:
+        assert "page.txt" in str(error)
+
+
+def test_a_typeface_that_the_built_in_model_cannot_read():
+    cells, lines = alien_cells(), QUIJOTE.split("\n")
+    typed = "\n".join(lines[:2] + lines[3:])
+    model = glifo.train(Page("alien", np.pad(tiled(QUIJOTE, cells), 20, constant_values=255), typed))
+    other = "una casa de la costa\nno tiene las dos salas\ncon sol todo el dia"
+    picture = np.pad(tiled(other, cells), 20, constant_values=255)
+    assert glifo.read(picture, model).text == other != glifo.read(picture).text
+
+
+def test_teaching_again_adds_replaces_and_forgets_nothing():
+    def page(text, name):
+        return Page(name, np.asarray(picture_of(text.replace("§", "♠").replace("Ж", "♠").replace("Ω", "☺"))), text)
+
+    first, second = "a § is here and § there\nand § once more", "now Ω comes and Ω goes\nthen Ω rests"
+    model, _ = teach(page(first.replace("§", "Ж"), "first"))
+    model, _ = teach(page(second, "second"), start=model)
+    probe = picture_of("the ♠ and the ☺ of\nQUICK JUMPS 2468")
+    assert glifo.read(probe, model).text == "the Ж and the Ω of\nQUICK JUMPS 2468"
+    model, _ = teach(page(first, "first, renamed"), start=model)
+    assert glifo.read(probe, model).text == "the § and the Ω of\nQUICK JUMPS 2468"
+    assert "Ж" not in model.alphabet and [lesson.source for lesson in model.lessons] == ["first, renamed", "second"]
+
+
+def test_one_bad_line_among_many_is_left_out_with_a_warning():
+    lines = QUIJOTE.split("\n")[:5]
+    pages = [Page(f"line{n}", np.pad(tiled(line, CELLS), 8, constant_values=255), line) for n, line in enumerate(lines)]
+    _, notes = teach(*pages, Page("stray", pages[0].pixels, "WHAT IS THIS DOING HERE"), epochs=1)
+    assert len(notes) == 1 and re.fullmatch(r"stray: only .* so it is left out", notes[0])
