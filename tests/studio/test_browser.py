@@ -118,7 +118,7 @@ def test_tab_walks_through_the_doubts_of_an_example_and_enter_accepts(page):
     doubts = page.locator("#text .doubt")
     doubts.nth(1).wait_for()
     before = doubts.count()
-    for place, key in [(0, "Tab"), (1, "Tab"), (0, "Shift+Tab")]:
+    for place, key in [(-1, "Shift+Tab"), (0, "Tab"), (1, "Tab"), (0, "Shift+Tab")]:
         page.keyboard.press(key)
         expect(doubts.nth(place)).to_contain_class("selected")
     page.keyboard.press("Enter")

@@ -23,7 +23,7 @@ export function fill(container, key, build) {
 }
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-export const percent = (share) => `${share > 0.99 && share < 0.9995 ? (100 * share).toFixed(1) : Math.round(100 * share)} %`;
+export const percent = (share) => `${share < 0.01 || (share > 0.99 && share < 0.9995) ? (100 * share).toFixed(1) : Math.round(100 * share)} %`;
 export const visible = (text) => text.trim() || (text ? "␣" : "∅");
 export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 export const centre = ([left, top, right, bottom]) => ({ x: (left + right) / 2, y: (top + bottom) / 2 });

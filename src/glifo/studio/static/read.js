@@ -112,7 +112,7 @@ async function accept(alone) {
 async function nextDoubt(step) {
   const doubts = () => [...(page?.glyphs.keys() ?? [])].filter((index) => page.glyphs[index].doubtful);
   const first = (indices) => indices.at(step > 0 ? 0 : -1);
-  const ahead = doubts().filter((index) => step * (index - selected) > 0);
+  const ahead = doubts().filter((index) => selected < 0 || step * (index - selected) > 0);
   if (ahead.length) return select(first(ahead));
   const here = state.pages.findIndex((each) => each.key === key);
   const others = [...state.pages.slice(here + 1), ...state.pages.slice(0, here)].filter((each) => each.doubts);
