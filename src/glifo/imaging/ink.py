@@ -7,7 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.marks import block, find_marks, mended, type_size
+from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, type_size
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
@@ -21,6 +21,7 @@ STROKE_EDGE = 0.45  # of the ink's peak nearby
 PEAK_REACH = 0.4  # in sizes of type
 RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a halo or a highlight's gap
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
+MENDED_GROWTH = 1.3  # the rough size of broken type may be that of its pieces
 SAME_PANEL = 2  # grey levels
 
 
@@ -32,6 +33,8 @@ class Ink:
     """255 within strokes, and 0 elsewhere."""
     marks: Ints
     """The mask's connected pieces."""
+    mended: bool
+    """Whether the strokes are broken, so that a mark may bridge small gaps."""
     size: float
     """About the height of capitals in the commonest type."""
     reduction: int
@@ -48,8 +51,11 @@ class Ink:
         peaks = cv2.dilate(levels, block(max(3, PEAK_REACH * size), max(3, PEAK_REACH * size)))
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
-        marks = mended(find_marks(mask), mask, size)
-        return cls(levels, mask, marks, type_size(marks, size), reduction, paper, rigid)
+        marks = find_marks(mask)
+        if mended := is_broken(marks, size):
+            marks = find_mended_marks(mask, size)
+            size *= MENDED_GROWTH
+        return cls(levels, mask, marks, mended, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:
         rows, columns = (
@@ -78,7 +84,7 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
         paint_panels(grey, paper, size)
     ink = Ink.of(_contrast(grey, paper, size), size, reduction, coarse, rigid)
     plates = find_plates(ink.mask, ink.marks, ink.size) if rigid else []
-    rims = find_rims(grey, paper, ink.levels, ink.marks, ink.size)
+    rims = find_rims(grey, paper, ink.levels, ink.mask, ink.marks, ink.size)
     for left, top, right, bottom in ink.marks[rims].tolist():
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:

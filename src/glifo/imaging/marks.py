@@ -7,7 +7,7 @@ from glifo.arrays import Floats, Ints, Pixels
 
 SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
-CRUMB = 0.4  # in sizes of type
+CRUMB = (0.45, 1.15)  # across and down, in sizes of type
 MENDED_GAP = (0.11, 0.25)  # across and down, in sizes of type
 
 
@@ -23,16 +23,19 @@ def find_marks(mask: Pixels, connectivity: int = 8) -> Ints:
     return boxes
 
 
-def mended(marks: Ints, mask: Pixels, size: float) -> Ints:
-    """The marks as they are; or, where most are crumbs, as in faint or dot-matrix print, joined into glyphs."""
-    crumbs = (widths(marks) < CRUMB * size) & (heights(marks) < size)
-    if np.count_nonzero(crumbs) <= len(marks) / 2:
-        return marks
+def is_broken(marks: Ints, size: float) -> bool:
+    """Whether most marks are crumbs of glyphs: faint strokes, a dot matrix, seven segments."""
+    crumbs = (widths(marks) < CRUMB[0] * size) & (heights(marks) < CRUMB[1] * size)
+    return bool(np.count_nonzero(crumbs) > len(marks) / 2)
+
+
+def find_mended_marks(mask: Pixels, size: float) -> Ints:
+    """The marks with small gaps bridged."""
     across, down = (int(gap * size) for gap in MENDED_GAP)
     grown = cv2.copyMakeBorder(mask, down, 0, across, 0, cv2.BORDER_CONSTANT)
-    joined = find_marks(cv2.dilate(grown, np.ones((down + 1, across + 1), np.uint8), anchor=(0, 0)))
-    joined[:, 2:] -= (across, down)
-    return joined
+    marks = find_marks(cv2.dilate(grown, np.ones((down + 1, across + 1), np.uint8), anchor=(0, 0)))
+    marks[:, 2:] -= (across, down)
+    return marks
 
 
 def widths(marks: Ints) -> Ints:
@@ -51,4 +54,6 @@ def type_size(marks: Ints, rough: float) -> float:
     """About the height of capitals in the type whose size is near `rough`."""
     low, high = USUAL_HEIGHTS
     usual = np.sort(heights(marks)[(heights(marks) >= low * rough) & (heights(marks) <= high * rough)])
+    if not usual.size:  # the gap in the middle of a seven-segment digit halves the rough size
+        usual = np.sort(heights(marks)[(heights(marks) > rough) & (widths(marks) > low * rough)])
     return float(usual[int(SIZE_QUANTILE * len(usual))]) if usual.size else rough

@@ -15,6 +15,8 @@ SMALLEST_TYPE, LARGEST_TYPE = 5, 400
 LONG_RUN = 24  # a longer run counts for no more, or the sides of a few frames would outvote the text
 SIZE_BINS_PER_OCTAVE = 4
 
+CROP_HEIGHT = 3  # in sizes of type
+FLAT_CROP = 0.3  # the share of one level, with the edges counted again by half
 PAPER_STEPS_PER_SIZE = 3
 PAPER_STRIDES_ACROSS, PAPER_STRIDES_DOWN = (1, 2, 4, 7, 11), (1, 2, 3, 5)
 
@@ -49,9 +51,13 @@ def rough_size(grey: Pixels) -> float:
     halves = edges.view(np.uint64)  # eight pixels at a time
     edged = ((halves[:, 0::2] | halves[:, 1::2]) > 0).T.ravel()
     changes = np.flatnonzero(edged[1:] != edged[:-1])
-    runs = changes[1::2] - changes[0::2]
-    runs = runs[(runs >= SMALLEST_TYPE) & (runs <= LARGEST_TYPE)]
-    runs = runs[runs < len(grey)] if (runs < len(grey)).any() else runs  # not a crop's sliver of its surroundings
+    tops, runs = changes[0::2] % len(edges), changes[1::2] - changes[0::2]
+    usable = (runs >= SMALLEST_TYPE) & (runs <= LARGEST_TYPE)
+    if (
+        usable & (tops > 0) & (tops + runs < len(grey))
+    ).any():  # not a tight crop, so a run from edge to edge is a border
+        usable &= runs < len(grey)
+    runs = runs[usable]
     if not runs.size:
         return SMALLEST_TYPE
     bins = (SIZE_BINS_PER_OCTAVE * np.log2(runs)).astype(int)
@@ -67,6 +73,11 @@ def paper_levels(grey: Pixels, size: float) -> tuple[Pixels, Pixels]:
     step = max(2, round(size / PAPER_STEPS_PER_SIZE))
     shape = (-(-grey.shape[1] // step), -(-grey.shape[0] // step))
     sample = cv2.resize(grey, shape, interpolation=cv2.INTER_NEAREST_EXACT)
+    if len(grey) < CROP_HEIGHT * size:  # too little paper to follow, and most of it at the edges
+        rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+        counts = np.bincount(grey.ravel(), minlength=256) / grey.size + np.bincount(rim, minlength=256) / rim.size / 2
+        if counts.max() > FLAT_CROP:
+            return sample, np.full_like(sample, counts.argmax())
     paper = cv2.transpose(_medians_down(cv2.transpose(sample), PAPER_STRIDES_ACROSS))
     return sample, _medians_down(paper, PAPER_STRIDES_DOWN)
 

@@ -30,7 +30,7 @@ def ink_on_plate(grey: Pixels, mask: Pixels) -> Pixels:
     return levels
 
 
-def find_rims(grey: Pixels, paper: Pixels, levels: Pixels, marks: Ints, size: float) -> Mask:
+def find_rims(grey: Pixels, paper: Pixels, levels: Pixels, mask: Pixels, marks: Ints, size: float) -> Mask:
     """Which marks are no strokes: the round edge of a disc or a hole, or a sliver along a whole side of the picture.
 
     A rim lies against something of its own colour that was too thick to be ink.
@@ -45,7 +45,7 @@ def find_rims(grey: Pixels, paper: Pixels, levels: Pixels, marks: Ints, size: fl
     outer = (inner[0] + _OUTWARDS[:, :1]).clip(0, height - 1), (inner[1] + _OUTWARDS[:, 1:]).clip(0, width - 1)
     contrast = levels[inner] * SAME_COLOUR
     against = (levels[outer] < contrast) & (abs(grey[outer].astype(int) - grey[inner]) < contrast)
-    against &= abs(grey[outer].astype(int) - paper[outer]) > contrast
+    against &= (abs(grey[outer].astype(int) - paper[outer]) > contrast) & (mask[inner] > 0)
     return np.asarray(thin & (against.any(axis=0) | (slivers & (height > LOWEST_IF_NARROW * size))))
 
 

@@ -1,5 +1,7 @@
 """How far a grid reaches beyond its phrases: over punctuation, shades, and frames made of its own characters."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
@@ -14,9 +16,11 @@ from glifo.layout.rules import Frame
 
 # A block takes in punctuation this many cells beside it and lines above or below it.
 REACH_ON_SCREEN, REACH_ON_PAPER = (8.5, 3.3), (2.5, 1.2)
-ON_COLUMN, ON_ROW = 0.28, 0.3  # how far from the middle of its cell a box-drawing stroke may be: cells, tall heights
+ON_COLUMN, ON_ROW = 0.12, 0.3  # how far from the middle of its cell a box-drawing stroke may be: cells, tall heights
+DOUBLE_LINE = 0.6  # of a cell
 CELL_EDGE = 0.06  # of a cell; a character's ink crosses its cell's edge by no more than this
 TYPED_CONTRAST = 0.45  # of the text's; guides and separators are fainter
+HIDDEN = 0.3  # tall heights
 UNDERLINE_DROP = 0.6  # tall heights
 UNDERLINED_SHARE = 0.25
 
@@ -41,7 +45,9 @@ def claim_grid(
     extent = Box.around([extent, *(frame.box for frame in typed)])
     if not encloses(widened(region.box, grid.pitch / 4, tall / 3), extent):
         grid = fit_grid(rows, region.pitch, tall, extent, ink.rigid)
-    return grid.without(box for box in others if overlaps(box, extent)), typed
+    # A row that the picture's edge cuts through would read as nonsense.
+    visible = (grid.baselines - HIDDEN * tall <= len(ink.levels)) & (grid.baselines - (1 - HIDDEN) * tall >= 0)
+    return replace(grid, own=grid.own & visible).without(box for box in others if overlaps(box, extent)), typed
 
 
 def _grown(box: Box, marks: Ints, reach: Floats, onwards: bool) -> Box:
@@ -66,7 +72,7 @@ def _in_cells(marks: Ints, grid: Grid, rows: Rows) -> Mask:
     spans = widths(marks) / grid.pitch
     in_column = np.where(
         spans > 1.3,
-        abs(_offsets(marks[:, 0] + grid.pitch / 2, grid)) < ON_COLUMN,
+        abs(_offsets(marks[:, 0] + grid.pitch / 2, grid)) < 2 * ON_COLUMN,
         abs(offsets) + spans / 2 < 0.5 + CELL_EDGE,
     )
     return np.asarray(in_row & in_column)
@@ -87,7 +93,10 @@ def _rises(ys: Floats, grid: Grid, rows: Rows) -> Floats:
 def _is_typed(frame: Frame, grid: Grid, rows: Rows, reach: Box, ink: Ink) -> bool:
     """Whether a frame is made of the grid's own characters, as in a text-mode dialog or a row of underscores."""
     xs, ys = middles(frame.down)[0], middles(frame.across)[1]
-    if not overlaps(frame.box, reach) or (abs(_offsets(xs, grid)) > ON_COLUMN).any() or (len(xs) and not ink.rigid):
+    # The two strokes of a double line lie on either side of the middle.
+    twins = abs(xs[:, None] - xs) < DOUBLE_LINE * grid.pitch
+    off_column = abs(_offsets(twins @ xs / twins.sum(axis=1), grid)) > ON_COLUMN + 0.5 / grid.pitch
+    if not overlaps(frame.box, reach) or off_column.any() or (len(xs) and not ink.rigid):
         return False
     if len(xs) and len(ys):
         return bool((abs(_rises(ys, grid, rows) - MIDDLE) < ON_ROW).all())

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glifo.arrays import Ints
+from glifo.arrays import Ints, Mask, Pixels
+from glifo.imaging.ink import Ink
 from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import tall_of
 from glifo.layout.regions import Region
@@ -16,6 +17,8 @@ HIGHEST_MARK = 2.0
 PUNCTUATION_GAP = 1.5
 STACKED = 0.5  # of the narrower mark: marks that overlap this much, one over the other, are one glyph
 STACK_DEPTH = 4  # marks that may start between a run of touching letters and its last accent
+STEM, LOWEST_LETTER = 0.45, 0.58
+HAIRLINE = 0.17  # of the line's strongest ink
 OWN_SIZE_MARKS = 10
 OWN_SIZES = (0.82, 0.93, 1.07)  # of the block's tall height; lower still is a line with no tall letter
 
@@ -28,9 +31,12 @@ class TextLine:
     tall: float
     pieces: Ints
     """Piece × (left, top, right, bottom), from left to right: marks, with dots and accents joined to their letters."""
+    solid: Mask
+    """Which pieces were put together across no gap, where two glyphs might meet."""
 
 
-def loose_lines(region: Region, marks: Ints) -> list[TextLine]:
+def loose_lines(region: Region, ink: Ink) -> list[TextLine]:
+    marks = ink.marks
     tall = tall_of(region.phrases)
     rows = find_rows(region.phrases, tall)
     ys = middles(marks)[1]
@@ -42,7 +48,11 @@ def loose_lines(region: Region, marks: Ints) -> list[TextLine]:
         own = _own_tall(seeds, baseline, tall)
         level = marks[(nearest == row) & (ys > baseline - ABOVE * own) & (ys < baseline + BELOW * own)]
         if len(members := _around(level, seeds, PUNCTUATION_GAP * own)):
-            lines.append(TextLine(int(number), float(baseline), own, _stack(members, baseline, own)))
+            letters = heights(members) > LOWEST_LETTER * own
+            wholes, solid = _rejoin(members[letters], ink.levels, own)
+            solid = np.append(solid, np.ones(np.count_nonzero(~letters), bool)) & (not ink.mended)
+            pieces, solid = _stack(np.concatenate([wholes, members[~letters]]), solid, baseline, own)
+            lines.append(TextLine(int(number), float(baseline), own, pieces, solid))
     return lines
 
 
@@ -62,9 +72,10 @@ def _around(marks: Ints, seeds: Ints, gap: float) -> Ints:
     return marks[(runs >= among[0]) & (runs <= among[-1])] if among.size else marks[:0]
 
 
-def _stack(marks: Ints, baseline: float, tall: float) -> Ints:
+def _stack(marks: Ints, solid: Mask, baseline: float, tall: float) -> tuple[Ints, Mask]:
     """Join each mark to the wider one that it lies over, under or within."""
-    marks = marks[marks[:, 0].argsort(kind="stable")]
+    order = marks[:, 0].argsort(kind="stable")
+    marks, solid = marks[order], solid[order]
     sizes, centres = widths(marks), middles(marks)[0]
     # A point that kerning has tucked under the arm of a T or a y is a glyph of its own.
     low = marks[:, 1] > baseline - STACKED * tall
@@ -81,4 +92,21 @@ def _stack(marks: Ints, baseline: float, tall: float) -> Ints:
     order = hosts.argsort(kind="stable")
     starts = np.flatnonzero(np.diff(hosts[order], prepend=-1))
     pieces = np.hstack([np.minimum.reduceat(marks[order, :2], starts), np.maximum.reduceat(marks[order, 2:], starts)])
-    return np.asarray(pieces[middles(pieces)[0].argsort(kind="stable")])
+    across = middles(pieces)[0].argsort(kind="stable")
+    return pieces[across], np.logical_and.reduceat(solid[order], starts)[across]
+
+
+def _rejoin(pieces: Ints, levels: Pixels, tall: float) -> tuple[Ints, Mask]:
+    """Put back together an n or an m whose hairlines are too faint for the mask. A bare stem would pass for an l."""
+    gaps, sizes = pieces[1:, 0] - pieces[:-1, 2], widths(pieces)
+    near = np.flatnonzero((gaps <= 1) & (np.minimum(sizes[1:], sizes[:-1]) < STEM * tall))
+    kept = np.ones(len(pieces), bool)
+    if not near.size:
+        return pieces, kept
+    band = levels[pieces[:, 1].min() : pieces[:, 3].max()]
+    cuts = np.minimum(pieces[near, 2], band.shape[1] - 1)
+    bridges = np.minimum(band[:, cuts - 1], band[:, cuts]).max(axis=0)
+    for first in near[bridges > HAIRLINE * band[:, pieces[0, 0] : pieces[-1, 2]].max()].tolist():
+        pair = pieces[first : first + 2]
+        pieces[first + 1], kept[first] = (*pair[:, :2].min(axis=0), *pair[:, 2:].max(axis=0)), False
+    return pieces[kept], np.roll(kept, 1)[kept]

@@ -1,15 +1,14 @@
 """From ink to the layout of a page: its blocks, each with a grid or with loose lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glifo.arrays import Ints, Pixels
+from glifo.arrays import Ints
 from glifo.imaging.ink import Ink
 from glifo.layout.blocks import TELLING_MARKS, find_blocks
 from glifo.layout.extent import claim_grid
 from glifo.layout.grid import Grid
-from glifo.layout.lines import TextLine, loose_lines
 from glifo.layout.phrases import find_phrases
 from glifo.layout.regions import Region
 from glifo.layout.rules import erase_rules, lift_rules
@@ -24,16 +23,11 @@ class Block:
 
 @dataclass(frozen=True)
 class Layout:
-    levels: Pixels
-    mask: Pixels
-    marks: Ints
-    """All three are straightened, and free of rules that are no characters."""
+    ink: Ink
+    """Straightened, and free of rules that are no characters."""
     blocks: list[Block]
     """In reading order."""
     warp: Warp | None
-
-    def lines_of(self, block: Block) -> list[TextLine]:
-        return loose_lines(block.region, self.marks)
 
     def unwarped(self, boxes: Ints) -> Ints:
         """Where straightened boxes lay in the ink as it was found."""
@@ -65,4 +59,4 @@ def lay_out(ink: Ink) -> Layout:
     for frame in frames:
         erase_rules(ink.levels, frame, ink.size)
         erase_rules(ink.mask, frame, ink.size)
-    return Layout(ink.levels, ink.mask, marks, blocks, warp)
+    return Layout(replace(ink, marks=marks), blocks, warp)

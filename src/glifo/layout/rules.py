@@ -7,13 +7,17 @@ import numpy as np
 
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.ink import Ink
-from glifo.imaging.marks import block, find_marks, heights, mended, widths
+from glifo.imaging.ink import FAINTEST_INK, STRONG_QUANTILE, Ink
+from glifo.imaging.marks import block, find_marks, find_mended_marks, heights, widths
+from glifo.imaging.measuring import level_at
 
 # In sizes of type.
 SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3
 THICKEST = 0.45
+RULING = 12
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
+FAINT_RULING = 0.6  # of strong ink
+RULING_SWELL = 1.35  # how much stronger than at its faintest a line may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:
         Frame(across[of_across == owner] + origin, down[of_down == owner] + origin)
         for owner in np.union1d(of_across, of_down)
     ]
-    return mended(find_marks(rest), rest, ink.size), frames
+    return find_mended_marks(rest, ink.size) if ink.mended else find_marks(rest), frames
 
 
 def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:
@@ -66,6 +70,14 @@ def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:
             # The rule's blurred edge is even along its length, unlike the letters that stand on it.
             fringe -= np.minimum(fringe, np.quantile(fringe, 0.25, axis=1, keepdims=True).astype(np.uint8))
             view[top:bottom, span] = crossing
+
+
+def without_ruling(levels: Pixels, size: float) -> Pixels:
+    """Take out the faint lines of ruled paper, which a mask would catch only in scraps."""
+    ruling = cv2.morphologyEx(cv2.dilate(levels, block(1, 3)), cv2.MORPH_OPEN, block(RULING * size, 1))
+    faint = FAINT_RULING * level_at(levels[::3], STRONG_QUANTILE, above=FAINTEST_INK)
+    ruling = cv2.threshold(ruling, faint, 0, cv2.THRESH_TOZERO_INV)[1]
+    return levels & cv2.compare(levels, cv2.convertScaleAbs(ruling, alpha=RULING_SWELL), cv2.CMP_GT)
 
 
 def _strokes(mask: Pixels, shape: Pixels, size: float) -> tuple[Ints, Pixels]:

@@ -10,6 +10,7 @@ from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.imaging.ink import Ink
 from glifo.imaging.marks import block, heights, middles, widths
 from glifo.layout.phrases import find_phrases, glyph_sized, marks_of
+from glifo.layout.rules import without_ruling
 
 FEWEST_MARKS = 12
 MOST_MARKS = 1500  # more add nothing to the search for the skew
@@ -69,7 +70,7 @@ def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
         cv2.resize((knots - 0.5).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
         for knots in warp.source(*np.meshgrid(across, down))
     )
-    straight = cv2.remap(levels, x_map, y_map, cv2.INTER_LINEAR)
+    straight = without_ruling(cv2.remap(levels, x_map, y_map, cv2.INTER_LINEAR), ink.size)
     return Ink.of(straight, ink.size, ink.reduction, ink.paper, rigid=False), warp
 
 

@@ -8,6 +8,7 @@ from glifo.arrays import Ints, Mask, Pixels
 from glifo.document import UNKNOWN
 from glifo.imaging.ink import find_ink
 from glifo.imaging.measuring import to_grey
+from glifo.layout.lines import loose_lines
 from glifo.layout.page import Block, Layout, lay_out
 from glifo.layout.windows import Isolated
 from glifo.recognition.adapting import adapt
@@ -74,9 +75,9 @@ def _look(grey: Pixels, model: Model, allowed: Mask | None) -> tuple[list[Eviden
 
 def _score(layout: Layout, block: Block, model: Model, allowed: Mask | None) -> Evidence | None:
     if block.grid:
-        return score_grid(layout.levels, layout.mask, block.grid, model)
-    lines = layout.lines_of(block)
-    return slide(layout.levels, lines, model, allowed) if lines else None
+        return score_grid(layout.ink.levels, layout.ink.mask, block.grid, model)
+    lines = loose_lines(block.region, layout.ink)
+    return slide(layout.ink.levels, lines, model, allowed) if lines else None
 
 
 def _clear_glyphs(blocks: list[Evidence]) -> Mask:

@@ -20,8 +20,9 @@ ONE_GLYPH = 0.62  # anything narrower that reads as one clear glyph is one
 
 @dataclass(frozen=True)
 class Proportions:
+    usual: Floats
     ranges: Floats
-    """Class × (least, most)."""
+    """Both class × (least, most): in any face, and on this page."""
     measured: Mask
 
     @classmethod
@@ -31,7 +32,7 @@ class Proportions:
         if (known := measured[classes]).any():
             usual = quantiles(widths[known], (measured.cumsum() - 1)[classes[known]], 0.4)
             ranges[measured] = usual[:, None] + (-KERNED, TOLERANCE)
-        return cls(ranges, measured)
+        return cls(_usual_ranges(alphabet), ranges, measured)
 
     def fit(self, classes: Ints, widths: Floats) -> Floats:
         """The natural logarithm of the odds for each width: 0 within its class's range."""
@@ -40,8 +41,11 @@ class Proportions:
 
     def vouch_for(self, classes: Ints, widths: Floats) -> Mask:
         """Which pieces cannot be a glyph that touches a thin neighbour or two."""
-        least, most = self.ranges[classes].T
-        return np.asarray((widths <= most) & (self.measured[classes] | (widths < ONE_GLYPH + least)))
+        most = self.ranges[classes, 1]
+        narrowest = self.usual[classes, 0]
+        return np.asarray(
+            (widths <= most) & ((self.measured[classes] & (narrowest > 0)) | (widths < ONE_GLYPH + narrowest))
+        )
 
 
 @lru_cache(maxsize=8)

@@ -25,14 +25,15 @@ JOIN_COST, PART_COST, CUT_COST = 1.0, 3.0, 2.0  # the last for cutting through a
 MOST_RIVALRY = -5.0
 IN_PARTS = list('"“”„«»…%')  # each part alone looks much like the whole, a little off centre
 # In tall heights.
-SAME_GLYPH = 0.28  # windows this close show the same glyph
+SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agree on it and if they do not
 THIN, CLOSEST_COPIES = list("iIl|!'.,:;"), (0.22, 0.34)  # between two copies of a thin character, and of any other
-WINDOW_STEP = 0.1
+WINDOW_STEP = 0.09
+CENTRE_AND_SIDES = np.array([0.6, 0.4, 0.4])
 
 FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead as to the line
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
 OTHER_LINES = ((0, 1.36), (0.27, 1), (0.2, 0.8), (0, 0.87))
-OTHER_LINE_COST = 0.15
+OTHER_LINE_COST = 0.12  # in mean confidence
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
 
     lines, looks = _look_at_pieces(eye, lines)
     sizes = np.concatenate([widths(line.pieces) / line.tall for line in lines])
-    sure = (looks.merits > SETTLED) & ~in_parts[looks.classes]
+    sure = (looks.merits > SETTLED) & ~in_parts[looks.classes] & np.concatenate([line.solid for line in lines])
     proportions = Proportions.of(model.alphabet, looks.classes[sure], sizes[sure])
     settled = sure & proportions.vouch_for(looks.classes, sizes)
 
@@ -89,7 +90,7 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     seen = len(sizes)
     for line, first in zip(lines, firsts, strict=False):
         spans = spans_of(levels, line, settled[first : first + len(line.pieces)])
-        views, centres = _views(spans, line, first, seen)
+        views, centres = _views(spans, line, settled[first : first + len(line.pieces)], first, seen)
         offers.append((spans, views))
         extra.append(centres)
         seen += len(centres)
@@ -98,12 +99,15 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
 
     chosen, boxes = [], []
     for line, (spans, views) in zip(lines, offers, strict=True):
-        gains = _gains(spans, looks.classes[views], looks.merits[views], line.tall, proportions, in_parts)
+        classes = looks.classes[views[0]]
+        # A glyph scores well for a little way on both sides of its centre, so a span beside it is sure on one only.
+        merits = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS).T @ CENTRE_AND_SIDES
+        gains = _gains(spans, classes, merits, line.tall, proportions, in_parts)
         path = best_path(spans.starts, spans.ends, gains)
-        path = path[texts[looks.classes[views[path]]] != " "]
+        path = path[texts[classes[path]] != " "]
         found = spans.boxes[path]
-        single = ~_merge_echoes(found, texts[looks.classes[views[path]]], gains[path], line.tall)
-        chosen.append(views[path[single]])
+        single = ~_merge_echoes(found, texts[classes[path]], gains[path], line.tall)
+        chosen.append(views[0, path[single]])
         boxes.append(found[single])
     return _evidence(lines, looks, chosen, np.concatenate(boxes), model, model.geometry)
 
@@ -112,27 +116,29 @@ def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _
     """The lines as they read best, and a look at each of their pieces."""
     centres = [middles(line.pieces)[0] for line in lines]
     looks = eye.look(lines, centres)
-    if len(looks.merits) < FEW_PIECES and looks.merits.mean() < SETTLED:
-        measured, merit = lines, looks.merits.mean() + OTHER_LINE_COST
+    if len(looks.merits) < FEW_PIECES and (merit := np.exp(looks.merits).mean() + OTHER_LINE_COST) < 1:
+        measured = lines
         for rise, scale in OTHER_LINES:
             others = [
                 replace(line, baseline=line.baseline - rise * line.tall, tall=scale * line.tall) for line in measured
             ]
-            if (other := eye.look(others, centres)).merits.mean() > merit:
-                lines, looks, merit = others, other, other.merits.mean()
+            other = eye.look(others, centres)
+            if np.exp(other.merits).mean() > merit:
+                lines, looks, merit = others, other, np.exp(other.merits).mean()
     return lines, looks
 
 
-def _views(spans: Spans, line: TextLine, first_piece: int, first_new: int) -> tuple[Ints, Floats]:
-    """The look that serves each span, and the centres of those that are still to be taken."""
+def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_new: int) -> tuple[Ints, Floats]:
+    """The looks at each span's centre, a step before it and a step after (3 × span), and where to take the new ones."""
     pieces, centres = middles(line.pieces)[0], middles(spans.boxes)[0]
     nearest = np.minimum(np.searchsorted(pieces, centres), len(pieces) - 1)
-    new = pieces[nearest] != centres
-    step = max(0.5, round(2 * WINDOW_STEP * line.tall) / 2)
-    positions, numbers = np.unique(np.round(centres[new] / step), return_inverse=True)
-    views = first_piece + nearest
-    views[new] = first_new + numbers
-    return views, positions * step
+    new = (pieces[nearest] != centres) | ~settled[nearest]
+    step = WINDOW_STEP * line.tall
+    steps = np.round((centres[new] - pieces[0]) / step) + np.array([[0], [-1], [1]])
+    positions, numbers = np.unique(steps, return_inverse=True)
+    views = np.tile(first_piece + nearest, (3, 1))
+    views[:, new] = first_new + numbers.reshape(steps.shape)
+    return views, pieces[0] + positions * step
 
 
 def _gains(
@@ -146,7 +152,8 @@ def _gains(
     rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
     centres = middles(spans.boxes)[0]
     within = (spans.starts[rivals] >= spans.starts[long, None]) & (spans.ends[rivals] <= spans.ends[long, None])
-    within &= abs(centres[rivals] - centres[long, None]) > SAME_GLYPH * tall
+    apart = np.where(classes[rivals] == classes[long, None], *SAME_GLYPH) * tall
+    within &= abs(centres[rivals] - centres[long, None]) > apart
     absent = np.log(np.maximum(1 - np.exp(merits[rivals]), np.exp(MOST_RIVALRY)))
     gains[long] += np.where(within, absent, 0).min(axis=1, initial=0)
     return np.asarray(gains)

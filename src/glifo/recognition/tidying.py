@@ -6,14 +6,14 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import UNKNOWN, Box
-from glifo.recognition.context import DIGIT, FRAME, GAP, LOWER, UPPER, kinds_of
+from glifo.recognition.context import DIGIT, FRAME, GAP, LOWER, SIGN, UPPER, kinds_of
 from glifo.recognition.evidence import Evidence, Observation
 
 LEGIBLE = 0.6  # the mean confidence of a run or a block; junk has less, and the worst real print more
 CONVINCING = 0.9
 APART, WORD_APART = 3, 2  # columns from one run of glyphs to the next
 ICON = 2  # glyphs that an icon may be read as
-MOSTLY = 0.75
+MOSTLY, RARE_SIGNS = 0.75, 0.08
 FEWEST_UNREAD = 8  # glyphs; less that cannot be read is taken for a picture, and not reported
 UNKNOWN_IN_MAIN_BLOCK = 0.7  # the most that unknown glyphs count towards legibility, off a grid
 DUST = list(".,·'`´’‘¨¸°")
@@ -88,7 +88,15 @@ def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
     usual = confidences[candidates].mean()
     if usual < LEGIBLE:
         return np.ones_like(candidates)
-    return np.asarray(_mean_of_run(confidences, glyphs.runs(np.inf)) < LEGIBLE * usual + (usual > CONVINCING) * 0.1)
+    lines = glyphs.runs(np.inf)
+    confidence = _mean_of_run(confidences, lines)
+    # The tops or the feet of letters read as quotes, dashes and rare signs.
+    signs, rare = (
+        _mean_of_run(glyphs.kinds == SIGN, lines),
+        _mean_of_run((glyphs.kinds == SIGN) & (glyphs.texts > "~"), lines),
+    )
+    halved = (usual > CONVINCING) & (confidence < CONVINCING) & (signs > LEGIBLE) & (rare > RARE_SIGNS)
+    return np.asarray(halved | (confidence < LEGIBLE * usual))
 
 
 def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
