@@ -1,0 +1,69 @@
+import cv2
+import numpy as np
+import pytest
+from drawn import CODE, PROSE, SERIF, scanned, sheet, typeset
+from PIL import Image, ImageOps
+
+import glifo
+
+LISTING = f"{CODE}\n\n{PROSE}"
+
+
+def read(picture):
+    return glifo.read(picture).text
+
+
+@pytest.mark.parametrize(
+    "wear",
+    [{"angle": 0.3}, {"angle": -4}, {"angle": 12}, {"curl": 18}, {"taper": 0.1}, {"shadow": 0.55}, {"dust": 25}],
+    ids=str,
+)
+def test_columns_stay_aligned(wear):
+    assert read(scanned(sheet(LISTING).image, **wear)) == LISTING
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_turned_pages_keep_their_boxes(quarters):
+    picture = np.rot90(scanned(sheet(LISTING).image), quarters)
+    document = glifo.read(picture)
+    assert document.text == LISTING
+    for glyph in document.pages[0].lines[0].glyphs:
+        left, top, right, bottom = glyph.box
+        assert picture[top:bottom, left:right].min() < 140
+
+
+def test_holes_and_borders_give_no_characters():
+    page = sheet(LISTING)
+    for row in range(-1, 17, 2):
+        page.draw.circle(page.corner(-5, row), 17, "black")
+    picture = scanned(page.image)
+    picture[:, -25:] = picture[:20] = 15
+    assert read(picture) == LISTING
+
+
+def test_ruled_and_green_bar_paper():
+    page = sheet(LISTING)
+    for row in range(0, 15, 6):
+        page.fill(-6, row, 72, "#d2ecd2", rows=3)
+    for row in range(-1, 17):
+        page.fill(-8, row + 0.93, 76, "#7080a0", rows=0.04)
+    assert read(scanned(page.write(LISTING).image)) == LISTING
+
+
+def test_show_through():
+    front = sheet(LISTING).image.convert("L")
+    back = ImageOps.mirror(front).rotate(0, translate=(7, 19), fillcolor=255).point(lambda level: 210 + level * 45 // 255)
+    assert read(scanned(Image.fromarray(np.minimum(front, back)))) == LISTING
+
+
+def test_letters_made_of_separate_dots():
+    text = PROSE.upper()
+    ink = np.asarray(sheet(text, size=60).image.convert("L")) < 170
+    dots = np.full(ink.shape, 255, np.uint8)
+    for row, column in np.argwhere(ink[::4, ::4]).tolist():
+        cv2.circle(dots, (4 * column, 4 * row), 1, 0, -1)
+    assert read(scanned(Image.fromarray(dots))) == text
+
+
+def test_proportional_type_on_paper():
+    assert read(scanned(typeset(PROSE, SERIF, 36, margin=100), curl=6)) == PROSE
