@@ -7,7 +7,7 @@ import re
 import string
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 HERE = Path(__file__).parent
 FONT = "DejaVuSansMono.ttf"
@@ -46,6 +46,26 @@ SYNTAX = {
     r"#.*": "#7f848e",
 }
 
+LISTINGS = (
+    """\
+10 REM DEAL A HAND
+20 DIM C(52): S$="♠♥♦♣"
+30 FOR I=1 TO 52: C(I)=I: NEXT I
+40 PRINT "♠ BEATS ♥ AND ♦ BEATS ♣"
+50 X=INT(RND(1)*52)+1: A=X*π/180
+60 IF C(X)=0 THEN GOTO 50
+70 PRINT "♥♦ RED, ♠♣ BLACK"; 2*π
+""",
+    """\
+80 IF X<14 THEN PRINT "♠";: GOTO 120
+90 IF X<27 THEN PRINT "♥";: GOTO 120
+100 IF X<40 THEN PRINT "♦";: GOTO 120
+110 PRINT "♣";
+120 C(X)=0: R=SIN(A+π/2)
+130 PRINT X-13*INT((X-1)/13)
+""",
+)
+
 
 def tiled(lines: list[str], columns: int) -> Image.Image:
     """Black on white, each character drawn by itself into its own cell."""
@@ -75,6 +95,13 @@ def screenshot(lines: list[str]) -> Image.Image:
     return picture
 
 
+def printout(lines: list[str]) -> Image.Image:
+    """Inked on grey paper, and scanned a little askew."""
+    ink = tiled(lines, 40).convert("L").resize((80 * WIDTH, 2 * HEIGHT * len(lines)), Image.Resampling.NEAREST)
+    paper = ImageOps.expand(ink, 40, 255).rotate(0.6, Image.Resampling.BICUBIC, fillcolor=255)
+    return paper.filter(ImageFilter.GaussianBlur(1.1)).point(lambda level: 40 + level * 3 // 4)
+
+
 def write(name: str, text: str) -> None:
     (HERE / name).write_text(text, encoding="utf-8", newline="\n")
 
@@ -88,3 +115,6 @@ if __name__ == "__main__":
     write("page.gt.txt", QUIJOTE)
     screenshot(CODE.splitlines()).save(HERE / "screenshot.png", optimize=True)
     write("screenshot.gt.txt", CODE)
+    for number, listing in enumerate(LISTINGS, 1):
+        printout(listing.splitlines()).save(HERE / f"listing-{number}.png", optimize=True)
+        write(f"listing-{number}.gt.txt", listing)

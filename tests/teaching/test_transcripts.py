@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from readable import picture_of
-from teachable import CELLS, QUIJOTE, teach, tiled
+from teachable import CELLS, EXAMPLES, QUIJOTE, teach, tiled
 
 import glifo
 from glifo.errors import InputError
@@ -155,3 +155,9 @@ def test_one_bad_line_among_many_is_left_out_with_a_warning():
     pages = [Page(f"line{n}", np.pad(tiled(line, CELLS), 8, constant_values=255), line) for n, line in enumerate(lines)]
     _, notes = teach(*pages, Page("stray", pages[0].pixels, "WHAT IS THIS DOING HERE"), epochs=1)
     assert len(notes) == 1 and re.fullmatch(r"stray: only .* so it is left out", notes[0])
+
+
+def test_the_walk_through_of_the_manual():
+    model, notes = teach(EXAMPLES / "listing-1.png")
+    text = (EXAMPLES / "listing-2.gt.txt").read_text("utf-8").rstrip()
+    assert glifo.read(EXAMPLES / "listing-2.png", model).text == text and not notes

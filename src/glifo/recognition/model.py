@@ -87,7 +87,7 @@ class Model:
         if self.horizon is None:
             return known
         odds = self.horizon.log_odds(windows)[:, None]
-        return np.hstack([known, odds]) - np.logaddexp(0, odds)
+        return np.asarray(np.hstack([known, odds]) - np.logaddexp(0, odds))
 
     @property
     def characters(self) -> tuple[str, ...]:
@@ -118,7 +118,7 @@ class Model:
 
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=1, keepdims=True)
-    return np.subtract(shifted, np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
 
 
 def load(source: Model | StrPath | BinaryIO = "print") -> Model:

@@ -20,12 +20,12 @@ class Horizon:
 
     def log_odds(self, windows: Pixels) -> Floats:
         """For each window, the log odds that it is unknown."""
-        return STEEPNESS * (distances(windows, self.examples).min(axis=1) / self.radius - 1)
+        return np.asarray(STEEPNESS * (distances(windows, self.examples).min(axis=1) / self.radius - 1))
 
 
 def distances(windows: Pixels, examples: Pixels) -> Floats:
     """Window × example: from 0 for the same shape at any strength of ink, to √2 for shapes that share no ink."""
-    return np.sqrt(np.maximum(2 - 2 * _directions(windows) @ _directions(examples).T, 0))
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * _directions(windows) @ _directions(examples).T, 0)))
 
 
 def _directions(windows: Pixels) -> Floats:
@@ -35,4 +35,4 @@ def _directions(windows: Pixels) -> Floats:
         for size in (height, width)
     )
     rows = (down @ windows.astype(np.float32) @ across.T).reshape(len(windows), height * width)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1))

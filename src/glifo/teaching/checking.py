@@ -1,20 +1,29 @@
 """What is checked before teaching, and after it."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from glifo import nn
 from glifo.errors import InputError, UsageError
 from glifo.layout.windows import Geometry
 from glifo.recognition.lesson import Lesson
-from glifo.recognition.model import Model
+from glifo.recognition.model import Model, load
 from glifo.teaching.drawing import draw_windows
 from glifo.teaching.lessons import listed
 from glifo.teaching.options import Options
 from glifo.teaching.progress import Note, Progress
+from glifo.teaching.seeing import see
+from glifo.teaching.transcripts import Page
 from glifo.teaching.tuning import is_dense
 from glifo.teaching.typefaces import Typeface, cell_windows
 from glifo.teaching.wear import Wear
 
+SAMPLE_PAGES = 6
+NUMERIC = 0.7  # of a transcript
+POORLY_READ, FAR_BETTER = 0.12, 0.5
 TRIES_A_TEXT = 8  # drawn at random, so that next to none is missed
 
 
@@ -24,6 +33,24 @@ def checked(lessons: list[Lesson], model: Model) -> list[Lesson]:
         if not lesson.texts or lesson.windows.shape != shape or lesson.windows.dtype != np.uint8:
             raise InputError(f"{lesson.source}: a lesson needs a text for each window, and uint8 windows of {shape}")
     return lessons
+
+
+def is_handwriting(pages: Iterable[Page]) -> bool:
+    """Whether the pages hold numbers, and the digits model reads them far better than the print model."""
+    sample = [(page.pixels, "".join(page.text.split())) for page in islice(pages, SAMPLE_PAGES)]
+    typed = "".join(text for _, text in sample)
+    if sum(map(str.isdigit, typed)) <= NUMERIC * len(typed):
+        return False
+
+    def errors(model: Model) -> int:
+        readings = ((text, see(pixels, model).chances.argmax(axis=1)) for pixels, text in sample)
+        return sum(
+            Levenshtein.distance(text, "".join(model.alphabet[each].strip() for each in best)[: len(text)])
+            for text, best in readings
+        )
+
+    as_print = errors(load("print"))
+    return as_print > POORLY_READ * len(typed) and errors(load("digits")) < FAR_BETTER * as_print
 
 
 def refuse_contradictions(model: Model, options: Options) -> None:

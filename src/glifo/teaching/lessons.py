@@ -30,6 +30,7 @@ SPACED_SHARE = 0.35
 NAMED_AT_MOST = 40
 DRAWN_AT_ONCE = 8000
 KEPT_A_CLASS = 24
+KEPT_A_GROUP, FEWEST_KEPT = 12_000, 4  # a large alphabet keeps fewer of each class
 KEPT_A_CLASS_OF_PAGES = 64  # real ink cannot be drawn again
 
 
@@ -97,6 +98,7 @@ def thin(lessons: Sequence[Lesson], rng: Generator) -> tuple[Lesson, ...]:
     for group in groups(lessons):
         texts = np.array([text for lesson in group for text in lesson.texts])
         most = KEPT_A_CLASS_OF_PAGES if group[0].kind == "page" else KEPT_A_CLASS
+        most = min(most, max(KEPT_A_GROUP // len(set(texts)), FEWEST_KEPT))
         chosen = ranks(texts, rng) < np.where(texts == NOTHING, most * len(set(texts)) // 5 + most, most)
         masks = np.split(chosen, np.cumsum([len(lesson.texts) for lesson in group])[:-1])
         kept += [select(lesson, np.flatnonzero(mask)) for lesson, mask in zip(group, masks, strict=True) if mask.any()]

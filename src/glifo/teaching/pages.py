@@ -1,6 +1,6 @@
 """Align transcripts with their pages' ink, and keep what fits."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -95,7 +95,7 @@ def _symbol_names(page: Page, tokens: list[Token], places: Places, reader: Model
     )
     seen = {(token.line, token.column): chances[place, kind] > 0.5 for token, place, kind in matches if place >= 0}
     inked_lines = {line for line, _ in seen}
-    surplus: Counter[str] = Counter()
+    surplus: defaultdict[str, float] = defaultdict(float)
     for number, match in found:
         if number in inked_lines:  # a name has one glyph, or two if that is in parts, and none reads as a bracket
             inked = [seen[number, column + 1] for column in range(*match.span()) if (number, column + 1) in seen]

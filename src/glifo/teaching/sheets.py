@@ -49,7 +49,7 @@ def read_sheet(pair: Transcribed, progress: Progress) -> Typeface | None:
     if count > MAX_CELLS or max(width, height) > MAX_WINDOW_SIDE:
         raise InputError(f"{name}: the limit is {MAX_CELLS:,} cells of {MAX_WINDOW_SIDE} pixels a side")
     cells = cut_cells(pixels, width, height)[:count]
-    inked = cells.any(axis=(1, 2)).tolist()
+    inked = [bool(cell.any()) for cell in cells]
     texts = _pairs(body, count, name) or _classes_and_strings(body, inked, name)
     if blank := [text for text, has_ink in zip(texts, inked, strict=True) if text != " " and not has_ink]:
         progress(Note(f"{pair.picture}: left out, because their cells are blank: {' '.join(blank)}", warning=True))
@@ -76,7 +76,7 @@ def cut_cells(pixels: Pixels, width: int, height: int) -> Pixels:
     ink = (np.maximum(cells, paper) - np.minimum(cells, paper)).max(axis=3)
     peaks = ink.max(axis=(1, 2), keepdims=True)
     inked = peaks >= min(FAINTEST_INK, max(ink.max() // 2, 1))
-    return np.rint(ink * (inked * np.float32(255) / np.maximum(peaks, 1))).astype(np.uint8)
+    return np.asarray(np.rint(ink * (inked * np.float32(255) / np.maximum(peaks, 1))).astype(np.uint8))
 
 
 def _holds(pixels: Pixels, count: int, width: int, height: int) -> bool:

@@ -12,11 +12,11 @@ from glifo.files import StrPath
 from glifo.layout.windows import Geometry, Isolated
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model, load
-from glifo.teaching.checking import checked, refuse_contradictions, report_misreadings
+from glifo.teaching.checking import checked, is_handwriting, refuse_contradictions, report_misreadings
 from glifo.teaching.isolated import adapt, teach_glyph_sets
 from glifo.teaching.lessons import choose_texts, draw_lesson, merge, thin
 from glifo.teaching.options import Options
-from glifo.teaching.progress import Interrupted, Progress, quietly
+from glifo.teaching.progress import Interrupted, Note, Progress, quietly
 from glifo.teaching.recipes import Outcome, alphabet_of, teach_lessons, tiles_of, with_bearings
 from glifo.teaching.rereading import lessons_of_pages
 from glifo.teaching.sources import Source, Sources, gather
@@ -25,7 +25,7 @@ from glifo.teaching.typefaces import Typeface
 
 # How many examples the network sees. Time goes with them, at about 10,000 a second.
 EXAMPLES = {"sheet": 16_000, "font": 45_000, "page": 60_000}
-EXAMPLES_A_CLASS = 100  # for large alphabets
+EXAMPLES_A_CLASS = 60  # for large alphabets
 DRAFT_EXAMPLES = 10_000  # for a model that only has to find the glyphs of the pages
 
 
@@ -42,6 +42,9 @@ def train(
         refuse_contradictions(earlier, settings)
     found = gather(sources, progress)
     rng = np.random.default_rng(settings.seed)
+    if start is None and not (found.typefaces or found.lessons) and is_handwriting(found.pages()):
+        progress(Note("these look handwritten, so teaching builds on the digits model; -m print overrules that"))
+        earlier = load("digits")
     if found.glyph_sets or (earlier and isinstance(earlier.geometry, Isolated)):
         return _teach_isolated(found, earlier, settings, rng, progress)
     usual = load("print").characters

@@ -16,7 +16,7 @@ from glifo.imaging.opening import SUFFIXES, open_pages, page_numbers
 MAX_TRANSCRIPT_BYTES = 16 * MEGABYTE
 TEXT_SUFFIXES = (".gt.txt", ".txt")  # the first wins, since `glifo read -o` writes the second
 _PROCESSED = re.compile(r"\.(bin|nrm|raw)$", re.IGNORECASE)  # Tesseract's and Kraken's NAME.bin.png has NAME.gt.txt
-_INVISIBLE = re.compile("[\ufeff\u200b\u00ad\x1a]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u00ad\x1a]|\x1b\\[[0-9;]*m")  # a terminal's log has colour codes
 
 
 class Transcribed(NamedTuple):

@@ -11,6 +11,7 @@ import numpy as np
 from glifo.arrays import Pixels
 from glifo.layout.windows import Geometry, Isolated, cut_windows
 from glifo.teaching.faces import BitmapFace, Face, Glyph
+from glifo.teaching.frequencies import ODDS
 
 HALF_INK = 128
 _FULL_HEIGHT = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZ0123456789bdhkl")
@@ -42,9 +43,10 @@ class Typeface:
         return sorted((text for text in texts if any(face.has(text) for face in self.faces)), key=plainness)
 
 
-def plainness(text: str) -> tuple[bool, int, bool, str]:
-    """Sorts ASCII before the rest, and within each digits, then letters, then signs."""
-    return not text.isascii(), len(text), not unicodedata.category(text[:1] or " ").startswith(("Nd", "L")), text
+def plainness(text: str) -> tuple[bool, bool, int, bool, str]:
+    """Sorts ASCII first and the built-in model's other characters next; within each, digits, letters, then signs."""
+    is_sign = not unicodedata.category(text[:1] or " ").startswith(("Nd", "L"))
+    return not text.isascii(), text not in ODDS, len(text), is_sign, text
 
 
 def digest(*parts: bytes) -> str:

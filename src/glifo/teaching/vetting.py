@@ -73,4 +73,4 @@ def _usual(own: Floats, labels: Ints, classes: int) -> Floats:
     usual = np.full(classes, np.median(own[measured]) if measured.any() else 0)
     for label in np.flatnonzero(np.bincount(labels[measured], minlength=classes) > 3):
         usual[label] = np.median(own[measured & (labels == label)])
-    return np.maximum(usual, LEAST_USUAL)
+    return np.asarray(np.maximum(usual, LEAST_USUAL))
