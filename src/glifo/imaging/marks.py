@@ -1,5 +1,7 @@
 """Marks: the connected pieces of ink."""
 
+from itertools import compress
+
 import cv2
 import numpy as np
 
@@ -16,11 +18,15 @@ def block(width: float, height: float) -> Pixels:
     return np.ones((int(height) | 1, int(width) | 1), np.uint8)
 
 
-def find_marks(mask: Pixels, connectivity: int = 8) -> Ints:
-    """Mark × (left, top, right, bottom)."""
-    boxes = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[2][1:, :4]
-    boxes[:, 2:] += boxes[:, :2]
-    return boxes
+def find_marks(mask: Pixels) -> Ints:
+    """Mark × (left, top, right, bottom). Tracing outlines skips the paper, and is far faster than labelling it."""
+    outlines, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    if not outlines:
+        return np.empty((0, 4), np.int32)
+    outlines = list(compress(outlines, (hierarchy[0, :, 3] < 0).tolist()))  # the others are of holes
+    corners = np.concatenate(outlines)[:, 0]
+    starts = np.cumsum([0, *map(len, outlines[:-1])])
+    return np.hstack([np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts) + 1])
 
 
 def is_broken(marks: Ints, size: float) -> bool:

@@ -19,23 +19,27 @@ LEAST_FILL = 0.56  # frames and shades cover less of the area that they span
 
 def paint_panels(grey: Pixels, paper: Pixels, size: float) -> None:
     """Correct `paper`, in place, wherever an area of one colour surrounds text. Smaller panels lie on larger ones."""
-    colours = _flat_colours(grey, size)
-    if len(colours) < 2:
-        return
-    panels = []
-    for colour in colours:
-        same = cv2.inRange(grey, (colour - TOLERANCE,), (colour + TOLERANCE,))
-        left, top, width, height = cv2.boundingRect(same)
-        boxes = find_marks(same[top : top + height, left : left + width], connectivity=4) + (left, top, left, top)
-        large = np.minimum(widths(boxes), heights(boxes)) > LARGE_SIDE * size
-        for left, top, right, bottom in boxes[
-            (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
-        ].tolist():
-            panels.append(((right - left) * (bottom - top), colour, np.s_[top:bottom, left:right], same))
-    for _, colour, area, same in sorted(panels, key=lambda panel: -panel[0]):
-        filled = _filled(same[area], size)
-        if cv2.countNonZero(filled & same[area]) >= LEAST_FILL * cv2.countNonZero(filled):
+    commonest, *others = _flat_colours(grey, size) or [0]
+    panels = [panel for colour in others for panel in _panels(grey, colour, size)]
+    if panels:  # else the commonest colour is all the paper there is, and has been found already
+        for colour, area, filled in sorted(panels + _panels(grey, commonest, size), key=lambda panel: -panel[2].size):
             paper[area][filled > 0] = colour
+
+
+def _panels(grey: Pixels, colour: int, size: float) -> list[tuple[int, tuple[slice, slice], Pixels]]:
+    """For each panel of one colour: that colour, the rows and columns around the panel, and its shape."""
+    same = cv2.inRange(grey, (colour - TOLERANCE,), (colour + TOLERANCE,))
+    boxes = find_marks(same)
+    large = np.minimum(widths(boxes), heights(boxes)) > LARGE_SIDE * size
+    panels = []
+    for left, top, right, bottom in boxes[
+        (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
+    ].tolist():
+        area = np.s_[top:bottom, left:right]
+        filled = _filled(same[area], size)
+        if cv2.countNonZero(filled & same[area]) > LEAST_FILL * cv2.countNonZero(filled):
+            panels.append((colour, area, filled))
+    return panels
 
 
 def _flat_colours(grey: Pixels, size: float) -> list[int]:

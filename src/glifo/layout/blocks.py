@@ -19,7 +19,6 @@ from glifo.layout.regions import (
     is_narrow,
     merge,
     overlaps,
-    reading_order,
     same_size,
     shared_rows,
     widened,
@@ -102,7 +101,7 @@ class _Type:
 
 
 def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]:
-    """In reading order. What keeps to no pitch is proportional, or too short to tell."""
+    """What keeps to no pitch is proportional, or too short to tell."""
     blocks: list[Region] = []
     while phrases and (grids := _next_grids(phrases, Obstacles(ink, dividers, [block.box for block in blocks]))):
         blocks += grids
@@ -114,7 +113,7 @@ def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]
         for phrase in phrases
         if len(phrase.marks) >= TELLING_MARKS or not any(encloses(block.box, phrase.box) for block in blocks)
     ]
-    return reading_order(blocks + find_paragraphs(phrases, Obstacles(ink, dividers, [block.box for block in blocks])))
+    return blocks + find_paragraphs(phrases, Obstacles(ink, dividers, [block.box for block in blocks]))
 
 
 def _next_grids(phrases: list[Phrase], obstacles: Obstacles) -> list[Region]:

@@ -20,6 +20,7 @@ ON_COLUMN, ON_ROW = 0.12, 0.3  # how far from the middle of its cell a box-drawi
 DOUBLE_LINE = 0.6  # of a cell
 CELL_EDGE = 0.06  # of a cell; a character's ink crosses its cell's edge by no more than this
 TYPED_CONTRAST = 0.45  # of the text's; guides and separators are fainter
+THICKEST_TYPED = 0.2  # tall heights
 HIDDEN = 0.3  # tall heights
 UNDERLINE_DROP = 0.6  # tall heights
 UNDERLINED_SHARE = 0.25
@@ -116,9 +117,16 @@ def _is_typed(frame: Frame, grid: Grid, rows: Rows, reach: Box, ink: Ink) -> boo
         )
     over = (abs(marks[:, 3] - rule.top) < UNDERLINE_DROP * grid.tall) & (marks[:, 1] < rule.top)
     over &= (marks[:, 0] >= rule.left) & (marks[:, 2] <= rule.right)
-    bounded = ink.rigid or rule.right <= reach.right
-    underline = widths(marks[over]).sum() >= UNDERLINED_SHARE * (rule.right - rule.left)
-    return bool(rule.left >= reach.left and bounded and not underline)
+    if widths(marks[over]).sum() >= UNDERLINED_SHARE * (rule.right - rule.left) or rule.left < reach.left:
+        return False
+    if not ink.rigid:
+        return rule.right <= reach.right
+    # Above or below all the text, it may as well be the edge of a window, unless it fills whole cells.
+    insets = _offsets(np.array([rule.left, rule.right]) + grid.pitch / 2, grid) * (1, -1)
+    whole_cells = (
+        (insets > -ON_COLUMN) & (insets < 2 * ON_COLUMN)
+    ).all() and rule.bottom - rule.top < THICKEST_TYPED * grid.tall + 1
+    return bool(whole_cells or marks[:, 1].min() < rule.top < marks[:, 3].max())
 
 
 def _contrast(ink: Ink, box: Box) -> int:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glifo.arrays import Ints
 from glifo.imaging.ink import Ink
 from glifo.layout.blocks import TELLING_MARKS, find_blocks
 from glifo.layout.extent import claim_grid
@@ -26,15 +25,7 @@ class Layout:
     ink: Ink
     """Straightened, and free of rules that are no characters."""
     blocks: list[Block]
-    """In reading order."""
     warp: Warp | None
-
-    def unwarped(self, boxes: Ints) -> Ints:
-        """Where straightened boxes lay in the ink as it was found."""
-        if not self.warp:
-            return boxes
-        xs, ys = self.warp.source(boxes[:, [0, 2, 0, 2]].astype(float), boxes[:, [1, 1, 3, 3]].astype(float))
-        return np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)], axis=1).round().astype(int)
 
 
 def lay_out(ink: Ink) -> Layout:

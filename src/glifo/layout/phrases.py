@@ -20,6 +20,7 @@ TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
 LEAST_LETTER = 0.5  # of a tall mark's height
 BASELINE_QUANTILE = 0.45  # descenders are commoner than marks that float
 CAPITALS, FEWEST_CAPITALS = (1.24, 1.6), 0.02  # their height over the x-height, and their share of the marks
+LETTER_WIDTH = 0.7  # of the x-height; bars and brackets are narrower
 FULL_VOTE, TALL_VOTE = 12, 0.6  # the marks that give a phrase its full say, and the quantile that wins
 
 
@@ -60,8 +61,11 @@ def tall_of(phrases: Sequence[Phrase]) -> float:
     tall = float(np.sort(talls)[int(TALL_VOTE * len(talls))])
     # In Cyrillic nearly every small letter is of x-height, and the few capitals and digits must decide.
     marks, owners = marks_of(phrases)
-    baselines = np.array([phrase.baseline for phrase in phrases])[owners]
-    rises = (baselines - marks[:, 1])[abs(marks[:, 3] - baselines) <= ON_BASELINE * tall]
+    baselines, own_talls = np.array([(phrase.baseline, phrase.tall) for phrase in phrases])[owners].T
+    letters = (abs(marks[:, 3] - baselines) <= ON_BASELINE * tall) & (widths(marks) > LETTER_WIDTH * tall)
+    rises = (baselines - marks[:, 1])[
+        letters & (np.bincount(owners)[owners] >= FULL_VOTE / 2) & (own_talls > LEAST_LETTER * tall)
+    ]
     capitals = np.sort(rises[(rises > CAPITALS[0] * tall) & (rises < CAPITALS[1] * tall)])
     return float(capitals[len(capitals) // 2]) if len(capitals) >= max(2, FEWEST_CAPITALS * len(rises)) else tall
 

@@ -99,15 +99,3 @@ def shared_rows(first: Region, second: Region, tall: float) -> int:
         if found.sum() >= max(1, SHARED_ROWS * among):
             return int(found.sum())
     return 0
-
-
-def reading_order(regions: list[Region]) -> list[Region]:
-    """Cut at every clear band across, then at every clear band down, and so on (Nagy and Seth's XY cut)."""
-    for start, end in ((1, 3), (0, 2)):
-        regions = sorted(regions, key=lambda region: region.box[start])
-        reached = np.maximum.accumulate([region.box[end] for region in regions])
-        cuts = [index for index in range(1, len(regions)) if regions[index].box[start] >= reached[index - 1]]
-        if cuts:
-            parts = (regions[first:last] for first, last in zip([0, *cuts], [*cuts, len(regions)], strict=True))
-            return [region for part in parts for region in reading_order(part)]
-    return sorted(regions, key=lambda region: region.box.top)

@@ -36,6 +36,10 @@ class Rows:
 
 def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None) -> Rows:
     phrases = [phrase for phrase in phrases if phrase.tall > LEAST_LETTER * tall] or phrases
+    if len(phrases) == 1:
+        return Rows(
+            np.zeros(1, int), np.array([float(phrases[0].baseline)]), USUAL_LINE_HEIGHT * tall, [phrases[0].marks]
+        )
     marks, owners = marks_of(phrases)
     rows = _group(phrases, tall)[owners]
     baselines = baselines_of(marks, rows).astype(float)

@@ -7,17 +7,15 @@ import numpy as np
 
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.ink import FAINTEST_INK, STRONG_QUANTILE, Ink
+from glifo.imaging.ink import FAINTEST_INK, Ink
 from glifo.imaging.marks import block, find_marks, find_mended_marks, heights, widths
-from glifo.imaging.measuring import level_at
 
 # In sizes of type.
 SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3
 THICKEST = 0.45
 RULING = 12
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
-FAINT_RULING = 0.6  # of strong ink
-RULING_SWELL = 1.35  # how much stronger than at its faintest a line may be
+RULING_SWELL = 1.6  # how much stronger than at its faintest a line may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +71,15 @@ def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:
 
 
 def without_ruling(levels: Pixels, size: float) -> Pixels:
-    """Take out the faint lines of ruled paper, which a mask would catch only in scraps."""
+    """Take out the long lines of ruled paper, however faint, and keep the strokes that cross them."""
     ruling = cv2.morphologyEx(cv2.dilate(levels, block(1, 3)), cv2.MORPH_OPEN, block(RULING * size, 1))
-    faint = FAINT_RULING * level_at(levels[::3], STRONG_QUANTILE, above=FAINTEST_INK)
-    ruling = cv2.threshold(ruling, faint, 0, cv2.THRESH_TOZERO_INV)[1]
-    return levels & cv2.compare(levels, cv2.convertScaleAbs(ruling, alpha=RULING_SWELL), cv2.CMP_GT)
+    if ruling.max() <= FAINTEST_INK:
+        return levels
+    clear = levels & cv2.compare(levels, cv2.convertScaleAbs(ruling, alpha=RULING_SWELL), cv2.CMP_GT)
+    return cv2.max(clear, cv2.morphologyEx(levels, cv2.MORPH_OPEN, block(1, THICKEST * size)))
 
 
 def _strokes(mask: Pixels, shape: Pixels, size: float) -> tuple[Ints, Pixels]:
     strokes = cv2.morphologyEx(mask, cv2.MORPH_OPEN, shape, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
-    boxes = find_marks(strokes) if strokes.any() else np.empty((0, 4), np.int32)
+    boxes = find_marks(strokes)
     return boxes[np.minimum(widths(boxes), heights(boxes)) <= max(2, THICKEST * size)], strokes

@@ -47,6 +47,10 @@ class Warp:
         risen = ys + polyval2d(*_scaled(xs, ys, self.area), self.surface)
         return _turn(xs, ys + polyval2d(*_scaled(xs, risen, self.area), self.surface), self.angle)
 
+    def source_boxes(self, boxes: Ints) -> Ints:
+        xs, ys = self.source(boxes[:, [0, 2, 0, 2]].astype(float), boxes[:, [1, 1, 3, 3]].astype(float))
+        return np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)], axis=1).round().astype(int)
+
 
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""

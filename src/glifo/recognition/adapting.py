@@ -13,7 +13,8 @@ from glifo.arrays import Floats, Ints
 from glifo.document import UNKNOWN
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
-from glifo.recognition.context import DIGIT, KINDS, LOWER, UPPER, Context, learn_context
+from glifo.recognition.alphabets import KINDS, WORDY
+from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.grouping import Groups, group_shapes, sum_by
 from glifo.recognition.model import Model, log_softmax
@@ -24,6 +25,7 @@ LEAST_SCORE = -14.0  # the model's certainty beyond this is not comparable from 
 IN_THE_RUNNING = -10.0
 OWN_SHARE = 0.5  # of a shape's own scores beside its group's, in case the group is mixed
 ROUNDS = 2
+FEW_PLACES = 20  # so few have little to say of each other
 
 SURER_BY = 1.0
 WITNESSES = 6  # groups that may speak for one class: it may have several styles
@@ -50,7 +52,7 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
     own = evidence.scores[specimens_of(shapes)]
     live = np.flatnonzero(own.max(axis=0) > IN_THE_RUNNING)  # leaving the rest out makes all that follows smaller
     own, alphabet = np.maximum(own[:, live], LEAST_SCORE), tuple(model.alphabet[index] for index in live)
-    if len(live) < 2 or _odds(own).min() > -IN_THE_RUNNING:
+    if len(live) < 2 or _odds(own).min() > (-IN_THE_RUNNING if len(shapes) > FEW_PLACES else 2 * SURE):
         return evidence
     groups = group_shapes(evidence.windows, own.argmax(axis=1), np.bincount(shapes), model.geometry, evidence.widths)
     of_places = groups.of_shapes[shapes]
@@ -93,8 +95,7 @@ def _odds(scores: Floats, classes: Ints | None = None) -> Floats:
 def _bounded(support: Floats, scores: Floats, context: Context) -> Floats:
     """Row × class, from row × kind. Signs keep all sorts of company, so it says little for or against them."""
     kinds = context.kinds[scores.argmax(axis=1)]
-    wordy = np.isin(KINDS, (DIGIT, LOWER, UPPER))
-    most = np.where(wordy[kinds, None] & wordy, MOST_CONTEXT, MOST_CONTEXT_FOR_SIGNS).astype(np.float32)
+    most = np.where(WORDY[kinds, None] & WORDY, MOST_CONTEXT, MOST_CONTEXT_FOR_SIGNS).astype(np.float32)
     return np.asarray(np.clip(support - support[np.arange(len(kinds)), kinds, None], -most, most)[:, context.kinds])
 
 

@@ -5,14 +5,13 @@ There is no dictionary. Every figure is a log ratio to chance, so that on random
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
+from glifo.recognition.alphabets import GAP, KINDS, kinds_of
 from glifo.recognition.lesson import Lesson
 
-GAP, DIGIT, LOWER, UPPER, SIGN, FRAME = KINDS = range(6)
 # How much likelier than chance one kind (row) is followed by another (column): a rough guess for prose and code.
 USUAL_COMPANY = np.array(
     [
@@ -28,7 +27,6 @@ GUESS_WEIGHT = 3.0  # pairs that the page must be expected to hold before it cou
 PAIR_WEIGHT = 2.0  # the same for pairs of characters
 PREDICTABLE = 0.1  # the mean log ratio of the page's own pairs, below which its text is taken for random
 CASE_BLIND = frozenset("0O1lI")  # so often misread as each other that they are no evidence of their kind
-BOX_DRAWING = range(0x2500, 0x25A0)
 
 
 @dataclass(frozen=True)
@@ -84,21 +82,6 @@ def learn_context(
     without_itself = (seen[firsts, seconds] - 1 + PAIR_WEIGHT) / expected[firsts, seconds]
     predictable = firsts.size and np.log(without_itself).mean() > PREDICTABLE
     return Context(kinds, by_kind, np.log((seen + PAIR_WEIGHT) / expected) if predictable else None, joined)
-
-
-@lru_cache(maxsize=8)
-def kinds_of(alphabet: tuple[str, ...]) -> Ints:
-    return np.array([_kind(text) for text in alphabet])
-
-
-def _kind(text: str) -> int:
-    if not text.strip():
-        return GAP
-    if text.isdecimal():
-        return DIGIT
-    if text.isalpha():
-        return UPPER if text.isupper() else LOWER
-    return FRAME if ord(text[0]) in BOX_DRAWING else SIGN
 
 
 def _neighbours(classes: Ints, joined: Mask, gap: int) -> tuple[Ints, Ints]:

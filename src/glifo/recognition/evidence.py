@@ -1,6 +1,6 @@
 """What a model saw on a page, before any text is chosen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box, Cell
@@ -27,9 +27,9 @@ class Evidence:
     widths: Floats | None = None
     """Of each shape's own ink, in its window's pixels, where no cell bounds it."""
 
-    def enlarged(self, factor: int) -> "Evidence":
-        cell = self.cell and Cell(factor * self.cell.pitch, factor * self.cell.line_height)
-        return replace(self, boxes=factor * self.boxes, cell=cell)
+    @property
+    def box(self) -> Box:
+        return Box(*self.boxes[:, :2].min(axis=0).tolist(), *self.boxes[:, 2:].max(axis=0).tolist())
 
 
 @dataclass(frozen=True)

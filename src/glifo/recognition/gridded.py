@@ -31,7 +31,10 @@ def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
             if not model.plain:  # the textbook method leaves it to the strongest output
                 known = np.flatnonzero(copies >= 0)
                 evidence.scores[known, tiles.classes[copies[known]]] = PERFECT_COPY
-            return replace(evidence.enlarged(tiling.factor), scores=log_softmax(evidence.scores))
+            cell = Cell(tiling.factor * tiling.grid.pitch, tiling.factor * tiling.grid.line_height)
+            return replace(
+                evidence, scores=log_softmax(evidence.scores), boxes=tiling.factor * evidence.boxes, cell=cell
+            )
     return None
 
 

@@ -11,6 +11,7 @@ from glifo.layout.cells import number_alike, specimens_of
 from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
+from glifo.recognition.alphabets import WORDY, among, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
 from glifo.recognition.model import NOTHING, Model, log_softmax
@@ -23,12 +24,16 @@ HOPELESS = -12.0
 LAST_RESORT = 2.5  # for calling ink unknown or dirt, or by a name that is not allowed, when other cuts may serve
 JOIN_COST, PART_COST, CUT_COST = 1.0, 3.0, 2.0  # the last for cutting through a stroke as high as a capital
 MOST_RIVALRY = -5.0
-IN_PARTS = list('"“”„«»…%')  # each part alone looks much like the whole, a little off centre
+IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
 # In tall heights.
 SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agree on it and if they do not
-THIN, CLOSEST_COPIES = list("iIl|!'.,:;"), (0.22, 0.34)  # between two copies of a thin character, and of any other
+THIN = "iIl|!'.,:;"
+CLOSEST_COPIES, CLOSEST_THIN_COPIES = 0.34, 0.22
+NARROWEST_IN_PARTS = 0.25
 WINDOW_STEP = 0.09
 CENTRE_AND_SIDES = np.array([0.6, 0.4, 0.4])
+
+PILOT_PIECES, PROMISING = 20, 0.3  # the stretch that is tried first, and the share of it that must read well
 
 FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead as to the line
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
@@ -73,20 +78,24 @@ class _Eye:
 def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | None) -> Evidence:
     """Look at each piece whole first. Most are one clear glyph, and only the rest need windows all along them."""
     assert isinstance(model.geometry, Geometry)
-    texts = np.array(model.alphabet)
+    texts = texts_of(model.alphabet)
     shunned = (texts == UNKNOWN) | (texts == " ") | (False if allowed is None else ~allowed)
     eye = _Eye(
         levels, model, model.geometry, np.where(texts == NOTHING, -np.inf, -LAST_RESORT * shunned).astype(np.float32)
     )
-    in_parts = np.isin(texts, IN_PARTS)
+    in_parts = among(model.alphabet, IN_PARTS)
 
     lines, looks = _look_at_pieces(eye, lines)
     sizes = np.concatenate([widths(line.pieces) / line.tall for line in lines])
     sure = (looks.merits > SETTLED) & ~in_parts[looks.classes] & np.concatenate([line.solid for line in lines])
     proportions = Proportions.of(model.alphabet, looks.classes[sure], sizes[sure])
     settled = sure & proportions.vouch_for(looks.classes, sizes)
+    firsts = np.cumsum([0, *(len(line.pieces) for line in lines)])
+    if settled.all() or _is_hopeless(levels, lines, sure, model):
+        pieces = np.concatenate([line.pieces for line in lines])
+        return _evidence(lines, looks, np.split(np.arange(len(sizes)), firsts[1:-1]), pieces, model, model.geometry)
 
-    offers, extra, firsts = [], [], np.cumsum([0, *(len(line.pieces) for line in lines)])
+    offers, extra = [], []
     seen = len(sizes)
     for line, first in zip(lines, firsts, strict=False):
         spans = spans_of(levels, line, settled[first : first + len(line.pieces)])
@@ -110,6 +119,18 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
         chosen.append(views[0, path[single]])
         boxes.append(found[single])
     return _evidence(lines, looks, chosen, np.concatenate(boxes), model, model.geometry)
+
+
+def _is_hopeless(levels: Pixels, lines: list[TextLine], sure: Mask, model: Model) -> bool:
+    """Whether a large block is no text that the model knows, judging by a short stretch. Slicing it all is slow."""
+    if len(sure) <= 2 * PILOT_PIECES or sure.mean() > PROMISING:
+        return False
+    line = max(lines, key=lambda line: len(line.pieces))
+    pilot = slide(
+        levels, [replace(line, pieces=line.pieces[:PILOT_PIECES], solid=line.solid[:PILOT_PIECES])], model, None
+    )
+    known = (pilot.scores.max(axis=1) > SETTLED) & WORDY[kinds_of(model.alphabet)[pilot.scores.argmax(axis=1)]]
+    return bool(known.sum() <= PROMISING * len(known))
 
 
 def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _Looks]:
@@ -147,7 +168,7 @@ def _gains(
     """How likely each span is one glyph: a good score, the right width, and no other glyph centred within it."""
     parted = in_parts[classes]
     gains = merits + proportions.fit(classes, widths(spans.boxes) / tall) - CUT_COST * spans.cut_ink
-    gains -= np.where(parted, PART_COST * (spans.joins == 0), JOIN_COST * spans.joins)
+    gains -= np.where(parted, PART_COST * (widths(spans.boxes) < NARROWEST_IN_PARTS * tall), JOIN_COST * spans.joins)
     long = np.flatnonzero((spans.ends - spans.starts > 1) & ~parted & (merits > HOPELESS / 2))
     rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
     centres = middles(spans.boxes)[0]
@@ -164,10 +185,10 @@ def _merge_echoes(boxes: Ints, texts: Array, gains: Floats, tall: float) -> Mask
 
     Both get the box of the whole, in place.
     """
-    closest = np.where(np.isin(texts[1:], THIN), *CLOSEST_COPIES) * tall
-    pairs = np.flatnonzero((texts[1:] == texts[:-1]) & (np.diff(middles(boxes)[0]) < closest))
-    echoes = np.zeros(len(boxes), bool)
-    for first in pairs.tolist():
+    echoes, steps = np.zeros(len(boxes), bool), np.diff(middles(boxes)[0]) / tall
+    for first in np.flatnonzero((texts[1:] == texts[:-1]) & (steps < CLOSEST_COPIES)).tolist():
+        if texts[first] in THIN and steps[first] >= CLOSEST_THIN_COPIES:
+            continue
         boxes[first : first + 2] = (
             *boxes[first : first + 2, :2].min(axis=0),
             *boxes[first : first + 2, 2:].max(axis=0),

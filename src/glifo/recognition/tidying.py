@@ -6,8 +6,8 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import UNKNOWN, Box
-from glifo.recognition.context import DIGIT, FRAME, GAP, LOWER, SIGN, UPPER, kinds_of
-from glifo.recognition.evidence import Evidence, Observation
+from glifo.recognition.alphabets import DIGIT, FRAME, GAP, SIGN, WORDY, kinds_of, texts_of
+from glifo.recognition.evidence import Evidence
 
 LEGIBLE = 0.6  # the mean confidence of a run or a block; junk has less, and the worst real print more
 CONVINCING = 0.9
@@ -36,7 +36,7 @@ class _Glyphs:
         best = block.scores.argmax(axis=1)
         kinds = kinds_of(block.alphabet)[best]
         places = np.flatnonzero(kinds != GAP)
-        texts, confidences = np.array(block.alphabet)[best[places]], np.exp(block.scores[places, best[places]])
+        texts, confidences = texts_of(block.alphabet)[best[places]], np.exp(block.scores[places, best[places]])
         if not (main and block.cell):
             confidences[texts == UNKNOWN] *= UNKNOWN_IN_MAIN_BLOCK if main else 0
         return cls(block, places, texts, kinds[places], confidences)
@@ -51,7 +51,8 @@ class _Glyphs:
         return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
 
 
-def tidy(blocks: list[Evidence], on_paper: bool) -> Observation:
+def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[Box]]:
+    """The blocks that hold text, with nothing else in them, and the boxes of what cannot be read."""
     kept, unread = [], []
     largest = max(blocks, key=lambda block: len(block.rows), default=None)
     for block in blocks:
@@ -59,11 +60,13 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> Observation:
         glyphs = _Glyphs.of(block, main)
         if not glyphs.places.size:
             continue
+        if not (block.cell or on_paper) and main and glyphs.confidences.min() > CONVINCING:
+            kept.append(block)
+            continue
         junk = _cursor(glyphs, on_paper)
         if on_paper:
             junk |= _dirt(glyphs)
-        if not block.cell:
-            junk |= _icons(glyphs)
+        junk |= _fringes(glyphs) if block.cell else _icons(glyphs)
         illegible = _illegible(glyphs, ~junk, main) & ~junk
         lines = glyphs.runs(np.inf)
         if illegible.sum() >= FEWEST_UNREAD and (
@@ -73,7 +76,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> Observation:
         text = ~junk & ~illegible
         if text.any() and (main or block.cell or _is_label(glyphs, text, on_paper)):
             kept.append(_without(block, glyphs.places[~text]))
-    return Observation(tuple(kept), tuple(unread))
+    return kept, unread
 
 
 def _mean_of_run(values: Array, runs: Ints) -> Floats:
@@ -101,7 +104,7 @@ def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
 
 def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
     """Whether a scrap beside the main text is words or a page number, and not an icon that looks like a letter."""
-    convincing = text & np.isin(glyphs.kinds, (DIGIT, LOWER, UPPER)) & (glyphs.confidences > CONVINCING)
+    convincing = text & WORDY[glyphs.kinds] & (glyphs.confidences > CONVINCING)
     if on_paper:  # a hole looks like a zero, and a scratch like a one
         number = (convincing & (glyphs.kinds == DIGIT) & ~np.isin(glyphs.texts, ("0", "1"))).any()
         return bool((number or convincing.sum() > ICON) and glyphs.confidences[text].mean() > MOSTLY)
@@ -119,6 +122,26 @@ def _dirt(glyphs: _Glyphs) -> Mask:
     dust = (lengths == 1) & np.isin(glyphs.texts, DUST)
     blot = (lengths <= ICON) & (confidence < LEGIBLE)
     return np.asarray(dust | blot | (scratchy & ((confidence < CONVINCING) | (_mean_of_run(strange, runs) > 0))))
+
+
+def _fringes(glyphs: _Glyphs) -> Mask:
+    """Whatever lies on one side of all the block's words, if it is mostly nonsense: a tool bar, a minimap, holes."""
+    words = glyphs.runs(WORD_APART)
+    convincing = glyphs.confidences > CONVINCING
+    wordy = (np.bincount(words, convincing & WORDY[glyphs.kinds])[words] >= ICON) & (
+        _mean_of_run(convincing, words) > LEGIBLE
+    )
+    fringes = np.zeros(len(words), bool)
+    if wordy.any():
+        # A frame is convincing, but only where it is repeated.
+        shapes = glyphs.block.shapes[glyphs.places]
+        sound = convincing & ((glyphs.texts <= "~") | WORDY[glyphs.kinds] | (np.bincount(shapes)[shapes] > 1))
+        for places in (glyphs.block.columns[glyphs.places], glyphs.block.rows[glyphs.places]):
+            for beyond in (places < places[wordy].min(), places > places[wordy].max()):
+                beyond &= ~fringes
+                if np.count_nonzero(beyond) > ICON and sound[beyond].mean() < LEGIBLE:
+                    fringes |= beyond
+    return fringes
 
 
 def _icons(glyphs: _Glyphs) -> Mask:

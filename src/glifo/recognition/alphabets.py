@@ -1,0 +1,37 @@
+"""What kind of character each class of an alphabet is."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from glifo.arrays import Array, Ints, Mask
+
+GAP, DIGIT, LOWER, UPPER, SIGN, FRAME = KINDS = range(6)
+WORDY = np.array([kind in (DIGIT, LOWER, UPPER) for kind in KINDS])
+BOX_DRAWING = range(0x2500, 0x25A0)
+
+
+@lru_cache(maxsize=8)
+def texts_of(alphabet: tuple[str, ...]) -> Array:
+    return np.array(alphabet)
+
+
+@lru_cache(maxsize=8)
+def kinds_of(alphabet: tuple[str, ...]) -> Ints:
+    return np.array([_kind(text) for text in alphabet])
+
+
+@lru_cache(maxsize=64)
+def among(alphabet: tuple[str, ...], characters: str) -> Mask:
+    """Which classes are one of these characters."""
+    return np.array([len(text) == 1 and text in characters for text in alphabet])
+
+
+def _kind(text: str) -> int:
+    if not text.strip():
+        return GAP
+    if text.isdecimal():
+        return DIGIT
+    if text.isalpha():
+        return UPPER if text.isupper() else LOWER
+    return FRAME if ord(text[0]) in BOX_DRAWING else SIGN
