@@ -115,8 +115,13 @@ class Face(ABC):
         return twins
 
     @cached_property
+    def is_display(self) -> bool:
+        """Whether its point takes no room and lies between two cells, as on a seven-segment display."""
+        return self.has(".") and not self.glyphs(".", Pen())[0].advance
+
+    @cached_property
     def fixed_pitch(self) -> bool:
-        if self.has(".") and not self.glyphs(".", Pen())[0].advance:  # a segment display's point lies between cells
+        if self.is_display:
             return False
         advances = np.array([glyph.advance for glyph in self._sample])
         return bool(np.mean(np.isclose(advances, np.median(advances), rtol=0.01)) >= FIXED_PITCH_SHARE)

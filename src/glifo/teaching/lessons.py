@@ -23,6 +23,7 @@ MAX_CHARACTERS = 5000
 WHOLE_FONT_UP_TO = 600  # characters: a console's or a game's font is learnt whole
 FEWEST_USUAL = 10  # a font with fewer of the usual characters is for another script
 RAREST = {"sheet": 0.3, "font": 0.06}  # how often a character is drawn at least, against one of ASCII
+ON_DISPLAYS = dict.fromkeys("0123456789", 5) | {".": 20}  # they show numbers, and a lost point is the worst error
 STRANGERS_SHARE = 0.06
 REGULAR_SHARE = 3  # against each of a family's other styles
 EXACT_SHARE = 0.12  # of a tiled typeface's windows have no wear at all
@@ -62,6 +63,8 @@ def draw_lesson(
 ) -> Lesson:
     """`count` windows in random order: of the texts, of the gaps between them, and of a few shapes outside them."""
     frequencies = [max(ODDS.get(text, 1 if text.isalpha() else 0), RAREST[typeface.kind]) for text in texts]
+    if typeface.faces[0].is_display:
+        frequencies = [odds * ON_DISPLAYS.get(text, 1) for text, odds in zip(texts, frequencies, strict=True)]
     strangers = typeface.drawn(set(parse_charset("ascii")).difference(texts))
     frequencies += [STRANGERS_SHARE * sum(frequencies) / len(strangers) for _ in strangers]
     alphabet = [*texts, *strangers, NOTHING, " ", UNKNOWN]
