@@ -7,7 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, type_size
+from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, never_repeats, type_size
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
@@ -43,6 +43,8 @@ class Ink:
     """A coarse map of the background's level."""
     rigid: bool
     """Whether the background is flat, as on a screen, where a grid holds exactly from one edge to the other."""
+    scanned: bool = False
+    """Whether it is surely paper: a scan in pure black and white, whose background is flat all the same."""
 
     @classmethod
     def of(cls, levels: Pixels, size: float, reduction: int, paper: Pixels, rigid: bool) -> "Ink":
@@ -76,6 +78,7 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     grey = to_grey(pixels)
     size = size or rough_size(grey)
     reduction = max(1, min(int(size / WORKING_SIZE), *grey.shape))
+    bilevel = np.count_nonzero(np.bincount(grey[::7, ::7].ravel())) <= 2
     grey, size = _reduced(grey, reduction), size / reduction
     sample, coarse = paper_levels(grey, size)
     rigid = bool(np.count_nonzero(sample == coarse) > FLAT_SHARE * sample.size)
@@ -83,7 +86,9 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     if rigid:
         paint_panels(grey, paper, size)
     ink = Ink.of(_contrast(grey, paper, size), size, reduction, coarse, rigid)
-    plates = find_plates(ink.mask, ink.marks, ink.size) if rigid else []
+    if bilevel and never_repeats(ink.levels, ink.marks):
+        ink = replace(ink, rigid=False, scanned=True)
+    plates = find_plates(ink.mask, ink.marks, ink.size) if ink.rigid else []
     rims = find_rims(grey, paper, ink.levels, ink.mask, ink.marks, ink.size)
     for left, top, right, bottom in ink.marks[rims].tolist():
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0

@@ -9,6 +9,7 @@ from glifo.arrays import Floats, Ints, Pixels
 
 SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
+SAMPLED_MARKS, DISTINCT_ON_PAPER = 300, 0.93
 CRUMB = (0.45, 1.15)  # across and down, in sizes of type
 MENDED_GAP = (0.11, 0.25)  # across and down, in sizes of type
 
@@ -42,6 +43,13 @@ def find_mended_marks(mask: Pixels, size: float) -> Ints:
     marks = find_marks(cv2.dilate(grown, np.ones((down + 1, across + 1), np.uint8), anchor=(0, 0)))
     marks[:, 2:] -= (across, down)
     return marks
+
+
+def never_repeats(levels: Pixels, marks: Ints) -> bool:
+    """Whether hardly any glyph is an exact copy of another, as many are on a screen."""
+    sample = marks[heights(marks) >= np.sort(heights(marks))[len(marks) // 2]][:SAMPLED_MARKS] if len(marks) else marks
+    shapes = {levels[top:bottom, left:right].tobytes() for left, top, right, bottom in sample.tolist()}
+    return len(sample) >= SAMPLED_MARKS / 2 and len(shapes) > DISTINCT_ON_PAPER * len(sample)
 
 
 def widths(marks: Ints) -> Ints:

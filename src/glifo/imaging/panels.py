@@ -36,7 +36,8 @@ def _panels(grey: Pixels, colour: int, size: float) -> list[tuple[int, tuple[sli
         (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
     ].tolist():
         area = np.s_[top:bottom, left:right]
-        filled = _filled(same[area], size)
+        own = _largest_piece(same[area])  # text of the same colour may lie within the box
+        filled = _filled(own, size)
         if cv2.countNonZero(filled & same[area]) > LEAST_FILL * cv2.countNonZero(filled):
             panels.append((colour, area, filled))
     return panels
@@ -54,6 +55,13 @@ def _flat_colours(grey: Pixels, size: float) -> list[int]:
         colours.append(int(counts.argmax()))
         counts[max(colours[-1] - TOLERANCE, 0) : colours[-1] + TOLERANCE + 1] = 0
     return colours
+
+
+def _largest_piece(mask: Pixels) -> Pixels:
+    labels = cv2.connectedComponents(mask)[1]
+    return (labels == 1 + np.bincount(labels[::2, ::2].ravel(), minlength=2)[1:].argmax()).view(np.uint8) * np.uint8(
+        255
+    )
 
 
 def _filled(same: Pixels, size: float) -> Pixels:

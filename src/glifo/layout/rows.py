@@ -12,6 +12,7 @@ from glifo.layout.phrases import LEAST_LETTER, ON_BASELINE, Phrase, baselines_of
 SAME_ROW = 0.6
 TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
 ON_LATTICE = 0.18  # of a line height
+EVEN = 0.03  # of a gap; a row further off the lattice belongs to something else, and does not refine it
 SQUARE = 0.03  # of a cell
 SURE_MARKS = 4  # fewer marks on a baseline may all be brackets or descenders
 CONSULTED_ROWS = 5
@@ -54,8 +55,10 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
     )
     anchors = np.flatnonzero(sure)[abs(baselines[:, None] - baselines[sure]).argmin(axis=1)]
     numbers = numbers[anchors] + np.round((baselines - baselines[anchors]) / line_height).astype(int)
-    if np.ptp(numbers[sure]):
-        line_height = float(np.ptp(baselines[sure]) / np.ptp(numbers[sure]))
+    steps, gaps = np.diff(numbers[sure]), np.diff(baselines[sure])
+    regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
+    if steps[regular].sum():
+        line_height = float(gaps[regular].sum() / steps[regular].sum())
     baselines = _snap(baselines, numbers, sure, line_height, tall)
     best_first = np.lexsort((-support, numbers))
     kept = best_first[np.diff(numbers[best_first], prepend=numbers.min() - 1) > 0]
@@ -104,6 +107,11 @@ def _snap(baselines: Floats, numbers: Ints, sure: Ints, line_height: float, tall
     medians = np.median(np.lib.stride_tricks.sliding_window_view(known, count), axis=1)
     nearest = np.clip(np.searchsorted(numbers[sure], numbers) - count // 2, 0, len(medians) - 1)
     corrections = medians[nearest] - offsets
-    outvoted = (count == CONSULTED_ROWS) & (abs(corrections) > max(ON_BASELINE * tall, 1))
+    voters = numbers[sure][nearest + count // 2]
+    outvoted = (
+        (count == CONSULTED_ROWS)
+        & (abs(numbers - voters) <= CONSULTED_ROWS)
+        & (abs(corrections) > max(ON_BASELINE * tall, 1))
+    )
     moved = (~sure | outvoted) & (abs(corrections) < LARGEST_CORRECTION * tall)
     return np.asarray(baselines + np.where(moved, corrections, 0))

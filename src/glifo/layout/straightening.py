@@ -55,7 +55,7 @@ class Warp:
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""
     marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
-    if len(marks) < FEWEST_MARKS or _is_level(marks, ink.size):
+    if len(marks) < FEWEST_MARKS or (not ink.scanned and _is_level(marks, ink.size)):
         return ink, None
     levels, on_sheet = _sheet(ink, marks)
     marks = marks[on_sheet] if on_sheet.sum() >= FEWEST_MARKS else marks

@@ -14,6 +14,7 @@ CONVINCING = 0.9
 APART, WORD_APART = 3, 2  # columns from one run of glyphs to the next
 ICON = 2  # glyphs that an icon may be read as
 MOSTLY, RARE_SIGNS = 0.75, 0.08
+FEWEST_WORDS = 0.25  # the share of convincing letters and digits in unsure text; blots read as signs
 FEWEST_UNREAD = 8  # glyphs; less that cannot be read is taken for a picture, and not reported
 UNKNOWN_IN_MAIN_BLOCK = 0.7  # the most that unknown glyphs count towards legibility, off a grid
 DUST = list(".,·'`´’‘¨¸°")
@@ -60,12 +61,16 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
         glyphs = _Glyphs.of(block, main)
         if not glyphs.places.size:
             continue
-        if not (block.cell or on_paper) and main and glyphs.confidences.min() > CONVINCING:
+        if (
+            not (block.cell or on_paper)
+            and main
+            and glyphs.confidences.min() > CONVINCING
+            and FRAME not in glyphs.kinds
+        ):
             kept.append(block)
             continue
-        junk = _cursor(glyphs, on_paper)
-        if on_paper:
-            junk |= _dirt(glyphs)
+        junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
+        junk |= _dirt(glyphs, on_paper)
         junk |= _fringes(glyphs) if block.cell else _icons(glyphs)
         illegible = _illegible(glyphs, ~junk, main) & ~junk
         lines = glyphs.runs(np.inf)
@@ -74,7 +79,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
         ):
             unread.append(glyphs.box(illegible))
         text = ~junk & ~illegible
-        if text.any() and (main or block.cell or _is_label(glyphs, text, on_paper)):
+        if text.any() and (main or (block.cell and not on_paper) or _is_label(glyphs, text, on_paper)):
             kept.append(_without(block, glyphs.places[~text]))
     return kept, unread
 
@@ -89,7 +94,8 @@ def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
     if not candidates.any() or (main and len(confidences) <= ICON + 1):
         return np.zeros_like(candidates)
     usual = confidences[candidates].mean()
-    if usual < LEGIBLE:
+    words = (WORDY[glyphs.kinds] & (confidences > CONVINCING))[candidates].mean()
+    if usual < LEGIBLE or (usual < CONVINCING and words < FEWEST_WORDS):
         return np.ones_like(candidates)
     lines = glyphs.runs(np.inf)
     confidence = _mean_of_run(confidences, lines)
@@ -107,19 +113,21 @@ def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
     convincing = text & WORDY[glyphs.kinds] & (glyphs.confidences > CONVINCING)
     if on_paper:  # a hole looks like a zero, and a scratch like a one
         number = (convincing & (glyphs.kinds == DIGIT) & ~np.isin(glyphs.texts, ("0", "1"))).any()
-        return bool((number or convincing.sum() > ICON) and glyphs.confidences[text].mean() > MOSTLY)
+        return bool((number or convincing.sum() > ICON) and glyphs.confidences[text].mean() > CONVINCING)
     return bool(convincing.sum() >= max(ICON, text.sum() / 3))
 
 
-def _dirt(glyphs: _Glyphs) -> Mask:
-    """Runs that stand apart on paper and look like dust, a scratch, a hole or the sheet's edge."""
+def _dirt(glyphs: _Glyphs, on_paper: bool) -> Mask:
+    """Runs that stand apart and look like dust; on paper also a scratch, a hole or the sheet's edge."""
     runs = glyphs.runs(APART)
     if not runs[-1]:
         return np.zeros(len(runs), bool)
     lengths, confidence = np.bincount(runs)[runs], _mean_of_run(glyphs.confidences, runs)
+    dust = (lengths == 1) & np.isin(glyphs.texts, DUST)
+    if not on_paper:
+        return np.asarray(dust & (confidence < CONVINCING))
     strange = (glyphs.kinds == FRAME) | ((glyphs.texts == UNKNOWN) & (glyphs.confidences < CONVINCING))
     scratchy = _mean_of_run(strange | np.isin(glyphs.texts, SCRATCHES), runs) >= MOSTLY
-    dust = (lengths == 1) & np.isin(glyphs.texts, DUST)
     blot = (lengths <= ICON) & (confidence < LEGIBLE)
     return np.asarray(dust | blot | (scratchy & ((confidence < CONVINCING) | (_mean_of_run(strange, runs) > 0))))
 
@@ -159,7 +167,7 @@ def _icons(glyphs: _Glyphs) -> Mask:
 def _cursor(glyphs: _Glyphs, on_paper: bool) -> Mask:
     """A solid cell by itself; or an underscore at the very end, after a prompt or a space, unlike any other."""
     cursor = np.zeros(len(glyphs.places), bool)
-    if glyphs.block.cell and not on_paper and len(cursor) > 1:
+    if not on_paper and len(cursor) > 1:
         words, shapes = glyphs.runs(WORD_APART), glyphs.block.shapes[glyphs.places]
         solid = glyphs.texts == "█"
         cursor = solid & (np.bincount(words, solid)[words] == 1)
