@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
+from glifo.document import Box
 
 SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
@@ -62,6 +63,10 @@ def heights(marks: Ints) -> Ints:
 
 def middles(marks: Ints) -> tuple[Floats, Floats]:
     return (marks[:, 0] + marks[:, 2]) / 2, (marks[:, 1] + marks[:, 3]) / 2
+
+
+def box_around(marks: Ints) -> Box:
+    return Box(*marks[:, :2].min(axis=0).tolist(), *marks[:, 2:].max(axis=0).tolist())
 
 
 def type_size(marks: Ints, rough: float) -> float:

@@ -59,9 +59,8 @@ def _flat_colours(grey: Pixels, size: float) -> list[int]:
 
 def _largest_piece(mask: Pixels) -> Pixels:
     labels = cv2.connectedComponents(mask)[1]
-    return (labels == 1 + np.bincount(labels[::2, ::2].ravel(), minlength=2)[1:].argmax()).view(np.uint8) * np.uint8(
-        255
-    )
+    largest = 1 + np.bincount(labels[::2, ::2].ravel(), minlength=2)[1:].argmax()
+    return cv2.inRange(labels, (int(largest),), (int(largest),))
 
 
 def _filled(same: Pixels, size: float) -> Pixels:

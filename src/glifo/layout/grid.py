@@ -42,6 +42,20 @@ class Grid:
     def middles(self) -> Floats:
         return self.baselines - MIDDLE * self.tall
 
+    def offsets(self, xs: Floats) -> Floats:
+        """From the middle of the nearest column, in cells. The columns go on beyond the grid."""
+        cells = (xs - self.centres[len(self.centres) // 2, -1]) / self.pitch
+        return np.asarray(cells - cells.round())
+
+    def rises(self, ys: Floats) -> Floats:
+        """Above the baseline of the nearest row, in tall heights. The rows go on beyond the grid."""
+        baselines = self.baselines[:, self.baselines.shape[1] // 2]
+        wanted = ys + MIDDLE * self.tall
+        nearest = baselines[np.searchsorted((baselines[1:] + baselines[:-1]) / 2, wanted)]
+        return np.asarray(
+            (nearest + self.line_height * np.round((wanted - nearest) / self.line_height) - ys) / self.tall
+        )
+
     def without(self, boxes: Iterable[Box]) -> "Grid":
         own, middles = self.own.copy(), self.middles
         for left, top, right, bottom in boxes:

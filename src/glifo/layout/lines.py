@@ -42,7 +42,7 @@ def loose_lines(region: Region, ink: Ink) -> list[TextLine]:
     ys = middles(marks)[1]
     near = (ys > region.box.top - tall) & (ys < region.box.bottom + tall) & (heights(marks) < HIGHEST_MARK * tall)
     marks, ys = marks[near], ys[near]
-    nearest = np.searchsorted((rows.baselines[1:] + rows.baselines[:-1] - (ABOVE - BELOW) * tall) / 2, ys)
+    nearest = rows.nearest(ys + (ABOVE - BELOW) * tall / 2)
     lines = []
     for row, (number, baseline, seeds) in enumerate(zip(rows.numbers, rows.baselines, rows.marks, strict=True)):
         own = _own_tall(seeds, baseline, tall)

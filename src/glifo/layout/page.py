@@ -5,49 +5,45 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.imaging.ink import Ink
-from glifo.layout.blocks import TELLING_MARKS, find_blocks
+from glifo.layout.blocks import find_blocks
 from glifo.layout.extent import claim_grid
 from glifo.layout.grid import Grid
-from glifo.layout.phrases import find_phrases
-from glifo.layout.regions import Region
+from glifo.layout.lines import TextLine, loose_lines
+from glifo.layout.phrases import TELLING_MARKS, find_phrases
 from glifo.layout.rules import erase_rules, lift_rules
 from glifo.layout.straightening import Warp, straighten
-
-
-@dataclass(frozen=True)
-class Block:
-    region: Region
-    grid: Grid | None
 
 
 @dataclass(frozen=True)
 class Layout:
     ink: Ink
     """Straightened, and free of rules that are no characters."""
-    blocks: list[Block]
+    grids: list[Grid]
+    paragraphs: list[list[TextLine]]
     warp: Warp | None
 
 
 def lay_out(ink: Ink) -> Layout:
     ink, warp = straighten(ink)
     marks, frames = lift_rules(ink)
+    ink = replace(ink, marks=marks)
     dividers = np.concatenate([np.empty((0, 4), int), *(frame.down for frame in frames)])
     regions = find_blocks(ink, find_phrases(marks, ink.size), dividers)
-    blocks: list[Block] = []
+    # Cells are left to another grid, or to loose type that is more than a blot.
+    claims = [
+        (region, phrase.box)
+        for region in regions
+        for phrase in region.phrases
+        if region.pitch or len(phrase.marks) >= TELLING_MARKS
+    ]
+    grids = []
     for region in regions:
-        grid = None
         if region.pitch:
-            others = [
-                phrase.box
-                for other in regions
-                if other is not region
-                for phrase in other.phrases
-                if other.pitch or len(phrase.marks) >= TELLING_MARKS
-            ]
-            grid, typed = claim_grid(region, others, marks, frames, ink)
+            grid, typed = claim_grid(region, [box for owner, box in claims if owner is not region], frames, ink)
+            grids.append(grid)
             frames = [frame for frame in frames if frame not in typed]
-        blocks.append(Block(region, grid))
     for frame in frames:
         erase_rules(ink.levels, frame, ink.size)
         erase_rules(ink.mask, frame, ink.size)
-    return Layout(replace(ink, marks=marks), blocks, warp)
+    paragraphs = (loose_lines(region, ink) for region in regions if not region.pitch)
+    return Layout(ink, grids, list(filter(None, paragraphs)), warp)

@@ -1,7 +1,7 @@
 """Phrases: glyph-sized marks that follow each other closely along one baseline."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -16,6 +16,8 @@ LARGE_TYPE = 1.3
 CORE = 0.2  # marks share a line if the bands this far above and below their middles meet
 REACH = 0.9  # half the widest gap within a phrase
 ON_BASELINE = 0.14
+
+TELLING_MARKS = 6  # a shorter phrase may be a blot, or keep to a pitch by chance
 TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
 LEAST_LETTER = 0.5  # of a tall mark's height
 BASELINE_QUANTILE = 0.45  # descenders are commoner than marks that float
@@ -24,7 +26,8 @@ LETTER_WIDTH = 0.7  # of the x-height; bars and brackets are narrower
 FULL_VOTE, TALL_VOTE = 12, 0.6  # the marks that give a phrase its full say, and the quantile that wins
 
 
-class Phrase(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Phrase:
     box: Box
     baseline: float
     tall: float
@@ -64,7 +67,7 @@ def tall_of(phrases: Sequence[Phrase]) -> float:
     baselines, own_talls = np.array([(phrase.baseline, phrase.tall) for phrase in phrases])[owners].T
     letters = (abs(marks[:, 3] - baselines) <= ON_BASELINE * tall) & (widths(marks) > LETTER_WIDTH * tall)
     rises = (baselines - marks[:, 1])[
-        letters & (np.bincount(owners)[owners] >= FULL_VOTE / 2) & (own_talls > LEAST_LETTER * tall)
+        letters & (np.bincount(owners)[owners] >= TELLING_MARKS) & (own_talls > LEAST_LETTER * tall)
     ]
     capitals = np.sort(rises[(rises > CAPITALS[0] * tall) & (rises < CAPITALS[1] * tall)])
     return float(capitals[len(capitals) // 2]) if len(capitals) >= max(2, FEWEST_CAPITALS * len(rises)) else tall
@@ -79,7 +82,8 @@ def baselines_of(marks: Ints, groups: Ints) -> Floats:
 def quantiles(values: Floats, groups: Ints, share: float) -> Floats:
     """For each of the groups 0, 1, 2 and so on, none of them empty, the value that `share` of the others lie below."""
     counts = np.bincount(groups)
-    return values[np.lexsort((values, groups))][counts.cumsum() - counts + (share * (counts - 0.01)).astype(int)]
+    ranks = np.minimum((share * counts).astype(int), counts - 1)
+    return np.take(values[np.lexsort((values, groups))], counts.cumsum() - counts + ranks)
 
 
 def _typical_height(phrase: Phrase) -> float:
@@ -120,4 +124,4 @@ def _link(marks: Ints, size: float) -> Ints:
         np.add.at(corners, (rows, columns), np.float32(sign))
     painted = cv2.integral(corners, sdepth=cv2.CV_32F)[1:, 1:] > 0.5
     labels = cv2.connectedComponents(painted.view(np.uint8), connectivity=4)[1]
-    return labels[top, left] - 1
+    return np.asarray(labels[top, left] - 1)

@@ -29,6 +29,9 @@ class Rows:
     line_height: float
     marks: list[Ints]
 
+    def nearest(self, baselines: Floats) -> Ints:
+        return np.searchsorted((self.baselines[1:] + self.baselines[:-1]) / 2, baselines)
+
     def baselines_of(self, numbers: Ints) -> Floats:
         """For any rows, between and beyond those with a phrase."""
         offsets = self.baselines - self.numbers * self.line_height

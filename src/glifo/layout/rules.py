@@ -41,9 +41,9 @@ def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:
     down, down_mask = _strokes(patch, block(1, SHORTEST_DOWN * ink.size), ink.size)
     if not len(across) + len(down):
         return ink.marks, []
-    ruled = cv2.dilate(across_mask | down_mask, block(3, 3))
+    ruled = cv2.dilate(cv2.max(across_mask, down_mask), block(3, 3))
     rest = ink.mask.copy()
-    rest[top:bottom, left:right] &= ~ruled
+    rest[top:bottom, left:right] = cv2.subtract(patch, ruled)
     owners = cv2.connectedComponents(ruled)[1]
     # A rule's box is thin, so its middle lies on it, or beside it where the rule leans.
     of_across, of_down = (

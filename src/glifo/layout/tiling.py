@@ -82,7 +82,7 @@ def _origins(grey: Pixels, shapes: Floats, cell: tuple[int, ...]) -> list[tuple[
 
 
 def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[int, ...]) -> tuple[Pixels, Ints] | None:
-    """Each cell stretched between its own paper and ink, and what it is a copy of; None if too few cells are known ones."""
+    """Each cell stretched between its own paper and ink, and what it is a copy of; None if few are known."""
     (top, left), (height, width) = origin, cell
     rows, columns = (len(colours) - top) // height, (colours.shape[1] - left) // width
     area = np.s_[top : top + rows * height, left : left + columns * width]

@@ -27,10 +27,6 @@ class Evidence:
     widths: Floats | None = None
     """Of each shape's own ink, in its window's pixels, where no cell bounds it."""
 
-    @property
-    def box(self) -> Box:
-        return Box(*self.boxes[:, :2].min(axis=0).tolist(), *self.boxes[:, 2:].max(axis=0).tolist())
-
 
 @dataclass(frozen=True)
 class Observation:

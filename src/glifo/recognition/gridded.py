@@ -63,7 +63,7 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
 
 
 def _weigh_lines(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ...]) -> None:
-    """Box-drawing lines reach their cell's edges, and hyphens and bars do not. A pixel decides, which a window blurs."""
+    """Box-drawing lines reach their cell's edges, and hyphens and bars do not. The window blurs that pixel."""
     width, height = cell_size(grid)
     for line, signs, reaches, falls_short in (
         ("─", "-–—", widths(boxes) >= width, widths(boxes) < width),
@@ -72,4 +72,4 @@ def _weigh_lines(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, .
         if line in alphabet:
             rivals = [alphabet.index(sign) for sign in signs if sign in alphabet]
             scores[falls_short, alphabet.index(line)] += FALLS_SHORT
-            scores[np.ix_(reaches, rivals)] += REACHES_EDGES
+            scores[np.ix_(np.flatnonzero(reaches), np.array(rivals, int))] += REACHES_EDGES

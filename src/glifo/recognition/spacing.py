@@ -41,7 +41,7 @@ def _fixed_steps(distances: Floats, first: Ints) -> Floats | None:
     cells = between / pitch
     if not FIXED_PITCHES[0] < pitch < FIXED_PITCHES[1] or (abs(cells - cells.round()) > ON_PITCH * 1.5).any():
         return None
-    return np.maximum(np.round(distances / pitch), 1)
+    return np.asarray(np.maximum(np.round(distances / pitch), 1))
 
 
 def _space_threshold(room: Floats) -> float:

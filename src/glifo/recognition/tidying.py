@@ -6,6 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import UNKNOWN, Box
+from glifo.imaging.marks import box_around
 from glifo.recognition.alphabets import DIGIT, FRAME, GAP, SIGN, WORDY, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 
@@ -47,10 +48,6 @@ class _Glyphs:
         rows, columns = self.block.rows[self.places], self.block.columns[self.places]
         return np.cumsum((np.diff(rows, prepend=rows[0]) != 0) | (np.diff(columns, prepend=columns[0]) >= apart))
 
-    def box(self, chosen: Mask) -> Box:
-        boxes = self.block.boxes[self.places[chosen]]
-        return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
-
 
 def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[Box]]:
     """The blocks that hold text, with nothing else in them, and the boxes of what cannot be read."""
@@ -77,7 +74,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
         if illegible.sum() >= FEWEST_UNREAD and (
             not (~junk & ~illegible).any() or np.bincount(lines[illegible]).max() >= FEWEST_UNREAD
         ):
-            unread.append(glyphs.box(illegible))
+            unread.append(box_around(block.boxes[glyphs.places[illegible]]))
         text = ~junk & ~illegible
         if text.any() and (main or (block.cell and not on_paper) or _is_label(glyphs, text, on_paper)):
             kept.append(_without(block, glyphs.places[~text]))

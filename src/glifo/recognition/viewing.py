@@ -7,7 +7,7 @@ import numpy as np
 from glifo.arrays import Ints, Mask, Pixels
 from glifo.document import Box, Cell
 from glifo.imaging.ink import find_ink
-from glifo.layout.lines import loose_lines
+from glifo.imaging.marks import box_around
 from glifo.layout.order import reading_order
 from glifo.layout.page import lay_out
 from glifo.layout.straightening import Warp
@@ -31,12 +31,9 @@ class View:
     @classmethod
     def of(cls, grey: Pixels, quarters: int, model: Model, allowed: Mask | None) -> "View":
         layout = lay_out(find_ink(np.ascontiguousarray(np.rot90(grey, quarters)) if quarters else grey))
-        ink, blocks = layout.ink, []
-        for block in layout.blocks:
-            if block.grid:
-                blocks.append(score_grid(ink.levels, ink.mask, block.grid, model))
-            elif lines := loose_lines(block.region, ink):
-                blocks.append(slide(ink.levels, lines, model, allowed))
+        ink = layout.ink
+        blocks = [score_grid(ink.levels, ink.mask, grid, model) for grid in layout.grids]
+        blocks += [slide(ink.levels, lines, model, allowed) for lines in layout.paragraphs]
         blocks = [block for block in blocks if len(block.rows)]
         return cls(blocks, not ink.rigid, grey.shape, quarters, ink.reduction, layout.warp)
 
@@ -48,7 +45,7 @@ class View:
                 boxes=self.boxes_in_picture(block.boxes),
                 cell=block.cell and Cell(*(self.reduction * side for side in block.cell)),
             )
-            for block in reading_order(blocks, lambda block: block.box)
+            for block in reading_order(blocks, lambda block: box_around(block.boxes))
         )
         lost = self.boxes_in_picture(np.array(unread)).tolist() if unread else ()
         return Observation(tuple(placed), tuple(map(Box._make, lost)))

@@ -1,0 +1,59 @@
+"""Which phrases a grid holds in the end. Its rows decide.
+
+A short word may have fallen in phase with it by chance, and ligatures, italics or broken letters may hide the pitch
+of a phrase that belongs.
+"""
+
+import numpy as np
+
+from glifo.arrays import Floats
+from glifo.document import Box
+from glifo.layout.joining import NEARBY, Setting
+from glifo.layout.phrases import LEAST_LETTER, TELLING_MARKS, Phrase
+from glifo.layout.regions import Region, overlaps, widened
+from glifo.layout.rows import Rows, find_rows
+
+FEW_MARKS = 3  # so few may all be brackets, whose feet are below the baseline
+KNOWN_ROWS = 3
+# In tall heights.
+REACH = 4.5
+ON_ROW, BRACKET_ON_ROW = 0.2, 0.5
+BRACKET_HEIGHT, SHADE_HEIGHT = 1.15, 2.1
+
+
+def members_of(block: Region, free: list[Region], setting: Setting) -> tuple[Phrase, ...]:
+    """Out of `free`, which has one region for each phrase that no other block holds."""
+    tall, joined = setting.tall, set(block.phrases)
+    anchors = [phrase for phrase in block.phrases if len(phrase.marks) >= TELLING_MARKS] or block.phrases
+    rows = find_rows(anchors, tall, setting.pitch)
+    rows_known = len(rows.numbers) >= KNOWN_ROWS
+    anchored = Box.around(phrase.box for phrase in anchors)
+    vicinity, reach = widened(anchored, NEARBY * tall, REACH * tall), widened(block.box, REACH * tall, REACH * tall)
+
+    def belongs(region: Region, miss: float) -> bool:
+        (phrase,), box = region.phrases, region.box
+        short = len(phrase.marks) < TELLING_MARKS
+        level = block.box.top < (box.top + box.bottom) / 2 < block.box.bottom
+        inside = level and max(block.box.left, vicinity.left) - tall <= box.left and box.right <= reach.right
+        brackets = len(phrase.marks) <= FEW_MARKS or phrase.tall > BRACKET_HEIGHT * tall
+        on_row = miss < (BRACKET_ON_ROW if brackets else ON_ROW)
+        if phrase.tall > SHADE_HEIGHT * tall:
+            return False
+        if phrase.tall < LEAST_LETTER * tall:  # quotes, whose feet are on no baseline
+            return overlaps(box, reach) and (inside or setting.in_phase(region, block))
+        if phrase in joined:
+            at_home = overlaps(box, vicinity) or not setting.obstacles.ink.on_different_panels(box, anchors[0].box)
+            return not (short and rows_known) or (on_row and at_home)
+        if inside:
+            return miss < BRACKET_ON_ROW or not rows_known or (short and overlaps(box, anchored))
+        adjoining = overlaps(box, reach) and (short or level or not setting.exact)
+        return adjoining and on_row and setting.in_phase(region, block)
+
+    misses = _off_rows(np.array([region.phrases[0].baseline for region in free]), rows) / tall
+    return tuple(region.phrases[0] for region, miss in zip(free, misses.tolist(), strict=True) if belongs(region, miss))
+
+
+def _off_rows(baselines: Floats, rows: Rows) -> Floats:
+    """How far each baseline lies from the lattice through the nearest row."""
+    distances = abs(baselines - rows.baselines[rows.nearest(baselines)])
+    return np.asarray(abs(distances - rows.line_height * np.round(distances / rows.line_height)))
