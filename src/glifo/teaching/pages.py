@@ -43,7 +43,7 @@ class Study:
     tokens: int
     lines: int
     fitting: int
-    """How many of the tokens lie on ink that is probably theirs."""
+    """How many of the tokens lie on ink that is probably theirs, less those whose ink says otherwise."""
     misfits: tuple[str, ...]
     """A line for each thing that was left out."""
 
@@ -160,7 +160,8 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
             misfits.append(f"{where}: this looks like {verdict.looks_like[place]}, the transcript says {token.text}")
         elif verdict.supported[place] or not is_shaky:
             kept[place] = token.text
-    fitting = int((verdict.supported | verdict.untested)[list(kept)].sum())
+    slips = np.count_nonzero(verdict.looks_like[matches[matches >= 0]])
+    fitting = max(int((verdict.supported | verdict.untested)[list(kept)].sum() - slips), 0)
 
     lines = np.cumsum(sight.places.gaps == NEW_LINE)
     spare = np.setdiff1d(np.flatnonzero(np.isin(lines, lines[list(kept)])), matches)

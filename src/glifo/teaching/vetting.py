@@ -58,6 +58,13 @@ def vet(labels: Ints, texts: list[str], distances: Floats, windows: Pixels, judg
     usual = _usual(own, labels, len(texts))
     by_peers = (nearest < np.where(agreed, 1, AMONG) * usual[rival]) & (nearest < NEARER * own)
     by_peers &= ~agreed | (np.isfinite(own) & (np.bincount(labels[labelled], minlength=len(texts))[rival] > 1))
+    # The same slip made often vouches for itself, but not against the peers and the model together.
+    by_peers |= (
+        sure
+        & (reading == np.array(texts, object)[rival])
+        & (nearest < np.minimum(own, AMONG * usual[rival]))
+        & np.isfinite(own)
+    )
     by_model = sure & (known >= 0) & (chances[places, known] < RULED_OUT) & (own > APART * usual[labels])
     by_model &= agreed.sum() > RELIABLE * labelled.sum()
 
