@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PEERS = $(VENV)/peers
 
 .PHONY: demo test check bench
 
@@ -21,6 +22,21 @@ check: $(VENV)/developed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Tesseract is taken from the PATH. `make bench DATA=folder` adds the learning libraries; docs/speed.md has the folder's layout.
+bench: $(VENV)/developed $(PEERS)/installed
+	$(BIN)/python benchmarks/reading.py --rapidocr $(PEERS)/bin/python
+ifdef DATA
+	$(BIN)/pip install --quiet torch
+	$(BIN)/python benchmarks/network.py $(DATA)/mnist
+	$(BIN)/python benchmarks/kernel.py $(DATA)
+endif
+
+# RapidOCR brings its own build of OpenCV, so it lives apart.
+$(PEERS)/installed: | $(BIN)/python
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet rapidocr onnxruntime
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
