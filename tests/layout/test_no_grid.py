@@ -40,7 +40,9 @@ def test_proportional_prose(name, size):
 
 
 def test_touching_letters_and_marks_in_several_parts():
-    text = 'A modern burner, "warm" at 75% of the rated power,\nwas fitted after the first part of the quarterly report.'
+    text = (
+        'A modern burner, "warm" at 75% of the rated power,\nwas fitted after the first part of the quarterly report.'
+    )
     assert read(typeset(text, SERIF, 20)) == text
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, never_repeats, type_size
+from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, join_halves, never_repeats, type_size
 from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
@@ -57,6 +57,7 @@ class Ink:
         if mended := is_broken(marks, size):
             marks = find_mended_marks(mask, size)
             size *= MENDED_GROWTH
+        marks = join_halves(marks, size)
         return cls(levels, mask, marks, mended, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:

@@ -12,6 +12,9 @@ SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most tex
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
 SAMPLED_MARKS, DISTINCT_ON_PAPER = 300, 0.93
 CRUMB = (0.45, 1.15)  # across and down, in sizes of type
+MARKS_OF_A_CROP = 40
+HALF_DIGIT, WAIST = 0.7, 0.13  # in sizes of type: the least height of half a segment digit, and the gap between halves
+THINNEST_DIGIT = 0.1  # of its height
 MENDED_GAP = (0.11, 0.25)  # across and down, in sizes of type
 
 
@@ -46,6 +49,29 @@ def find_mended_marks(mask: Pixels, size: float) -> Ints:
     return marks
 
 
+def join_halves(marks: Ints, size: float) -> Ints:
+    """Join the upper and lower half of each seven-segment 0, 1 and 7 in a crop, which no middle bar holds together.
+
+    Only if every half has its other half: two lines of text touch here and there at most.
+    """
+    large = heights(marks) > HALF_DIGIT * size
+    if len(marks) > MARKS_OF_A_CROP or not large.any():
+        return marks
+    top, bottom = marks[large, 1].min(), marks[large, 3].max()
+    halves = large & (heights(marks) < (1 - HALF_DIGIT / 2) * (bottom - top))
+    upper, lower = (
+        marks[halves & side]
+        for side in (middles(marks)[1] < (top + bottom) / 2, middles(marks)[1] >= (top + bottom) / 2)
+    )
+    if not len(upper) == len(lower) > 0:
+        return marks
+    upper, lower = upper[upper[:, 2].argsort()], lower[lower[:, 2].argsort()]
+    gaps, offsets = lower[:, 1] - upper[:, 3], lower[:, 2] - upper[:, 2]
+    if gaps.max() > WAIST * size or np.abs(offsets).max() > 2 * WAIST * size:
+        return marks
+    return np.vstack([marks[~halves], np.hstack([np.minimum(upper, lower)[:, :2], np.maximum(upper, lower)[:, 2:]])])
+
+
 def never_repeats(levels: Pixels, marks: Ints) -> bool:
     """Whether hardly any glyph is an exact copy of another, as many are on a screen."""
     sample = marks[heights(marks) >= np.sort(heights(marks))[len(marks) // 2]][:SAMPLED_MARKS] if len(marks) else marks
@@ -74,5 +100,5 @@ def type_size(marks: Ints, rough: float) -> float:
     low, high = USUAL_HEIGHTS
     usual = np.sort(heights(marks)[(heights(marks) >= low * rough) & (heights(marks) <= high * rough)])
     if not usual.size:  # the gap in the middle of a seven-segment digit halves the rough size
-        usual = np.sort(heights(marks)[(heights(marks) > rough) & (widths(marks) > low * rough)])
+        usual = np.sort(heights(marks)[(heights(marks) > rough) & (widths(marks) > THINNEST_DIGIT * heights(marks))])
     return float(usual[int(SIZE_QUANTILE * len(usual))]) if usual.size else rough

@@ -18,6 +18,7 @@ from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.grouping import Groups, group_shapes, sum_by
 from glifo.recognition.model import Model, log_softmax
+from glifo.recognition.stems import stem_support
 
 # All from trial, and in natural logarithms of odds unless they are shares or counts.
 SURE = 3.0
@@ -77,6 +78,8 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
     placed += _bounded(
         (OWN_CONTEXT_ON_GRID if evidence.cell else OWN_CONTEXT_OFF_GRID) * support[unsure], placed, context
     )
+    if not evidence.cell and unsure.size:
+        placed += stem_support(alphabet, by_shape.argmax(axis=1)[shapes], joined)[unsure]
     placed += TEXT_CONTEXT * context.text_support(by_shape.argmax(axis=1)[shapes], unsure)
     adapted = evidence.scores.copy()
     # What the floor took off goes back on, so that constraints can still tell the unlikely from the impossible.

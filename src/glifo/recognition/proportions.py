@@ -1,5 +1,6 @@
 """How wide each character's ink is, in tall heights. A window shows where a glyph is centred, but not where it ends."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,13 +9,14 @@ import numpy as np
 from glifo.arrays import Floats, Ints, Mask
 from glifo.layout.phrases import quantiles
 
-NARROW, WIDE = "iIlj1tfrJ", "mwMW"
+NARROW, WIDE = "iIlj1tfrJ", "mwMWæœÆŒ%@"
 # What any Latin face allows, for characters that the page has not shown whole.
 NARROW_RANGE, USUAL_RANGE, WIDE_RANGE, ANY = (0.0, 0.85), (0.35, 1.2), (0.6, 1.75), (0.0, 1.75)
 WITNESSES = 2
 TOLERANCE, KERNED = 0.1, 0.2  # how much wider, and how much narrower, than the page's other copies a glyph may be
 SLACK = 0.1  # the standard deviation beyond a range
 WORST_FIT = -8.0
+TWO_GLYPHS = 1.05  # a wider m may be "in", and so may the page's other wide m's
 ONE_GLYPH = 0.62  # anything narrower that reads as one clear glyph is one
 
 
@@ -44,7 +46,8 @@ class Proportions:
         most = self.ranges[classes, 1]
         narrowest = self.usual[classes, 0]
         return np.asarray(
-            (widths <= most) & ((self.measured[classes] & (narrowest > 0)) | (widths < ONE_GLYPH + narrowest))
+            (widths <= np.minimum(most, TWO_GLYPHS))
+            & ((self.measured[classes] & (narrowest > 0)) | (widths < ONE_GLYPH + narrowest))
         )
 
 
@@ -54,6 +57,7 @@ def _usual_ranges(alphabet: tuple[str, ...]) -> Floats:
 
 
 def _usual_range(text: str) -> tuple[float, float]:
-    if len(text) != 1 or not (text.isascii() and text.isalnum()):
+    letter = unicodedata.normalize("NFD", text)[:1]
+    if len(text) != 1 or not ((letter.isascii() and letter.isalnum()) or letter in WIDE + "&$#"):
         return ANY
-    return NARROW_RANGE if text in NARROW else WIDE_RANGE if text in WIDE else USUAL_RANGE
+    return NARROW_RANGE if letter in NARROW else WIDE_RANGE if letter in WIDE else USUAL_RANGE

@@ -11,7 +11,7 @@ from glifo.layout.cells import number_alike, specimens_of
 from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
-from glifo.recognition.alphabets import WORDY, among, kinds_of, texts_of
+from glifo.recognition.alphabets import DIGIT, WORDY, among, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
 from glifo.recognition.model import NOTHING, Model, log_softmax
@@ -22,7 +22,11 @@ from glifo.recognition.spacing import columns_of
 SETTLED = np.log(0.95)  # a piece this sure to be one whole glyph, and of the right width, is not cut
 HOPELESS = -12.0
 LAST_RESORT = 2.5  # for calling ink unknown or dirt, or by a name that is not allowed, when other cuts may serve
-JOIN_COST, PART_COST, CUT_COST = 1.0, 3.0, 2.0  # the last for cutting through a stroke as high as a capital
+JOIN_COST, PART_COST, CUT_COST = 1.6, 3.0, 2.0  # the last for cutting through a stroke as high as a capital
+PRESENCE = (
+    0.7  # the weight of "some glyph is here" against "this glyph is": doubt between i and í is none about the cut
+)
+LEFT_OVER = -7.0
 MOST_RIVALRY = -5.0
 IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
 # In tall heights.
@@ -30,6 +34,8 @@ SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agre
 THIN = "iIl|!'.,:;"
 CLOSEST_COPIES, CLOSEST_THIN_COPIES = 0.34, 0.22
 NARROWEST_IN_PARTS = 0.25
+THIN_PIECE = 0.35  # a point or a stem that stands by itself has one centre, and its neighbours are close
+FOOT = 0.15
 WINDOW_STEP = 0.09
 CENTRE_AND_SIDES = np.array([0.6, 0.4, 0.4])
 
@@ -49,6 +55,8 @@ class _Looks:
     scores: Floats
     classes: Ints
     merits: Floats
+    presences: Floats
+    """The logarithm of the chance that any wanted glyph is centred there, whichever it is."""
 
     def __add__(self, other: "_Looks") -> "_Looks":
         return _Looks(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -70,9 +78,9 @@ class _Eye:
         shapes = number_alike(windows)
         scores = self.model.scores(windows[specimens_of(shapes)])
         biased = scores + self.bias
-        return _Looks(
-            windows, scores[shapes], biased.argmax(axis=1)[shapes], np.maximum(biased.max(axis=1), HOPELESS)[shapes]
-        )
+        merits = np.maximum(biased.max(axis=1), HOPELESS)
+        presences = np.log(np.exp(biased).sum(axis=1) + np.exp(HOPELESS))
+        return _Looks(windows, scores[shapes], biased.argmax(axis=1)[shapes], merits[shapes], presences[shapes])
 
 
 def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | None) -> Evidence:
@@ -89,7 +97,7 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     sizes = np.concatenate([widths(line.pieces) / line.tall for line in lines])
     sure = (looks.merits > SETTLED) & ~in_parts[looks.classes] & np.concatenate([line.solid for line in lines])
     proportions = Proportions.of(model.alphabet, looks.classes[sure], sizes[sure])
-    settled = sure & proportions.vouch_for(looks.classes, sizes)
+    settled = sure & proportions.vouch_for(looks.classes, sizes) & ~_has_foot(looks, sizes, eye.geometry, model)
     firsts = np.cumsum([0, *(len(line.pieces) for line in lines)])
     if settled.all() or _is_hopeless(levels, lines, sure, model):
         pieces = np.concatenate([line.pieces for line in lines])
@@ -110,15 +118,33 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     for line, (spans, views) in zip(lines, offers, strict=True):
         classes = looks.classes[views[0]]
         # A glyph scores well for a little way on both sides of its centre, so a span beside it is sure on one only.
-        merits = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS).T @ CENTRE_AND_SIDES
+        named = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS)
+        merits = (PRESENCE * looks.presences[views] + (1 - PRESENCE) * named).T @ CENTRE_AND_SIDES
         gains = _gains(spans, classes, merits, line.tall, proportions, in_parts)
         path = best_path(spans.starts, spans.ends, gains)
         path = path[texts[classes[path]] != " "]
+        # What is left over of a glyph in several parts is no glyph, though the cover has to pass through it.
+        lefts, rights = spans.boxes[path, 0], spans.boxes[path, 2]
+        path = path[(merits[path] > LEFT_OVER) | (lefts >= np.append(0, rights[:-1]))]
         found = spans.boxes[path]
         single = ~_merge_echoes(found, texts[classes[path]], gains[path], line.tall)
         chosen.append(views[0, path[single]])
         boxes.append(found[single])
     return _evidence(lines, looks, chosen, np.concatenate(boxes), model, model.geometry)
+
+
+def _has_foot(looks: _Looks, sizes: Floats, geometry: Geometry, model: Model) -> Mask:
+    """Which digits end, on either side, in ink that lies only on the baseline. It may be a point that touches them."""
+    footed = np.zeros(len(sizes), bool)
+    digits = np.flatnonzero((kinds_of(model.alphabet)[looks.classes] == DIGIT) & (sizes > 2 * THIN_PIECE))
+    reach = (sizes[digits] - FOOT) / 2 * geometry.pitch / NATURAL_PITCH
+    ankle = round(geometry.baseline - 2 * FOOT * geometry.tall)
+    for side in (-reach, reach):
+        column = looks.windows[digits, :, (geometry.width / 2 + side).astype(int).clip(0, geometry.width - 1)]
+        footed[digits] |= column[:, ankle:].max(axis=1) > 2.0 * column[
+            :, round(geometry.baseline - geometry.tall) : ankle
+        ].max(axis=1)
+    return footed
 
 
 def _is_hopeless(levels: Pixels, lines: list[TextLine], sure: Mask, model: Model) -> bool:
@@ -153,7 +179,7 @@ def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_
     """The looks at each span's centre, a step before it and a step after (3 × span), and where to take the new ones."""
     pieces, centres = middles(line.pieces)[0], middles(spans.boxes)[0]
     nearest = np.minimum(np.searchsorted(pieces, centres), len(pieces) - 1)
-    new = (pieces[nearest] != centres) | ~settled[nearest]
+    new = (pieces[nearest] != centres) | ~(settled | (widths(line.pieces) < THIN_PIECE * line.tall))[nearest]
     step = WINDOW_STEP * line.tall
     steps = np.round((centres[new] - pieces[0]) / step) + np.array([[0], [-1], [1]])
     positions, numbers = np.unique(steps, return_inverse=True)
