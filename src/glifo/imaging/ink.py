@@ -7,8 +7,18 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.marks import block, find_marks, find_mended_marks, is_broken, join_halves, never_repeats, type_size
-from glifo.imaging.measuring import level_at, paper_levels, rough_size, to_grey
+from glifo.imaging.marks import (
+    block,
+    find_marks,
+    find_mended_marks,
+    heights,
+    is_broken,
+    join_halves,
+    never_repeats,
+    type_size,
+    widths,
+)
+from glifo.imaging.measuring import COARSEST_GRAIN, level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.panels import paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
 
@@ -22,6 +32,10 @@ PEAK_REACH = 0.4  # in sizes of type
 RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a halo or a highlight's gap
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
 MENDED_GROWTH = 1.3  # the rough size of broken type may be that of its pieces
+CRUMBS_ON_SCREEN, CRUMBS_ON_PAPER = 0.4, 0.15
+ABOVE_GRAIN = 6  # times the level that most of the paper stays under
+LIGHT_PAPER = 100  # grey level
+EVEN_LIGHT, DEEPEST_SHADOW = 0.85, 0.4  # of the brightest paper
 SAME_PANEL = 2  # grey levels
 
 
@@ -48,13 +62,18 @@ class Ink:
 
     @classmethod
     def of(cls, levels: Pixels, size: float, reduction: int, paper: Pixels, rigid: bool) -> "Ink":
-        strong = level_at(levels[::3], STRONG_QUANTILE, above=FAINTEST_INK)
-        floor = max(FAINTEST_INK, (FAINT_ON_SCREEN if rigid else FAINT_ON_PAPER) * strong)
+        faintest = (
+            FAINTEST_INK if rigid else min(max(FAINTEST_INK, ABOVE_GRAIN * level_at(levels[::3], 0.6)), COARSEST_GRAIN)
+        )
+        strong = level_at(levels[::3], STRONG_QUANTILE, above=faintest)
+        floor = max(faintest, (FAINT_ON_SCREEN if rigid else FAINT_ON_PAPER) * strong)
         peaks = cv2.dilate(levels, block(max(3, PEAK_REACH * size), max(3, PEAK_REACH * size)))
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
         marks = find_marks(mask)
-        if mended := is_broken(marks, size):
+        if mended := is_broken(marks, size) and _crumb_share(marks, size) > (
+            CRUMBS_ON_SCREEN if rigid else CRUMBS_ON_PAPER
+        ):
             marks = find_mended_marks(mask, size)
             size *= MENDED_GROWTH
         marks = join_halves(marks, size)
@@ -65,7 +84,9 @@ class Ink:
             np.int64(place * coarse / fine)
             for place, coarse, fine in zip((ys, xs), self.paper.shape, self.levels.shape, strict=True)
         )
-        return np.asarray(self.paper[rows, columns], int)
+        return np.asarray(
+            self.paper[np.clip(rows, 0, len(self.paper) - 1), np.clip(columns, 0, self.paper.shape[1] - 1)], int
+        )
 
     def on_different_panels(self, first: Box, second: Box) -> bool:
         if not self.rigid:
@@ -86,7 +107,8 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     paper = cv2.resize(coarse, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
     if rigid:
         paint_panels(grey, paper, size)
-    ink = Ink.of(_contrast(grey, paper, size), size, reduction, coarse, rigid)
+    levels = _contrast(grey, paper, size)
+    ink = Ink.of(levels if rigid else _evenly_lit(levels, paper, coarse), size, reduction, coarse, rigid)
     if bilevel and never_repeats(ink.levels, ink.marks):
         ink = replace(ink, rigid=False, scanned=True)
     plates = find_plates(ink.mask, ink.marks, ink.size) if ink.rigid else []
@@ -96,6 +118,20 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     for plate in plates:
         ink.levels[plate] = ink_on_plate(grey[plate], ink.mask[plate])
     return Ink.of(ink.levels, size, reduction, coarse, rigid) if plates else replace(ink, marks=ink.marks[~rims])
+
+
+def _crumb_share(marks: Ints, size: float) -> float:
+    """The area that narrow marks cover, as a share of all. Quotes and commas may be many, but cover little."""
+    areas = np.minimum(widths(marks), size) * np.minimum(heights(marks), size)
+    return float(areas[widths(marks) < size / 2].sum() / areas.sum())
+
+
+def _evenly_lit(levels: Pixels, paper: Pixels, coarse: Pixels) -> Pixels:
+    """Dark ink takes a share of the light, so in a shadow its contrast is less."""
+    dim, bright = (level_at(coarse, share) for share in (0.1, 0.9))
+    if bright < LIGHT_PAPER or dim > EVEN_LIGHT * bright:
+        return levels
+    return cv2.divide(levels, cv2.max(paper, (DEEPEST_SHADOW * bright,)), scale=bright)
 
 
 def _reduced(grey: Pixels, factor: int) -> Pixels:

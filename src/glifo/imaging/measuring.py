@@ -3,16 +3,23 @@
 import cv2
 import numpy as np
 
-from glifo.arrays import Pixels
+from glifo.arrays import Ints, Pixels
 
-SAMPLED_ROWS = 64  # enough to tell which channel holds the contrast
-FAINT_LUMINANCE = 0.15  # below this share of the best channel's edges, ink and paper differ only in hue
+# Luminance is sharp under JPEG and LCD fringes. The others show the ink that it hides, such as blue on dark grey.
+GREYS = np.array(
+    [(0.299, 0.587, 0.114), (1 / 3, 1 / 3, 1 / 3), (0.2, 0.2, 0.6), (0.6, 0.2, 0.2), (0, 1, 0)], np.float32
+)
+COLOUR_SAMPLES = 60_000
+VIVID, HIDDEN = 90, 0.16  # a channel's difference from the paper, and the share of it that a grey must keep
+FEWEST_HIDDEN = 4  # samples
 
 STRIP_WIDTH = 16  # about a glyph of usual type, so that skew and tight lines seldom join two lines in one strip
 EDGE_SHARE = 0.25  # of the strong edges' contrast
 FAINTEST_EDGE = 6
+ABOVE_GRAIN = 12  # times the lower third of all contrasts, which for noise is under half its deviation
+COARSEST_GRAIN = 30  # grey levels; in a tight crop, what looks like more grain is ink
 SMALLEST_TYPE, LARGEST_TYPE = 5, 400
-LONG_RUN = 24  # a longer run counts for no more, or the sides of a few frames would outvote the text
+LONG_RUN = 24  # a longer run counts for no more, or a few pictures would outvote the text
 SIZE_BINS_PER_OCTAVE = 4
 
 CROP_HEIGHT = 3  # in sizes of type
@@ -22,16 +29,21 @@ PAPER_STRIDES_ACROSS, PAPER_STRIDES_DOWN = (1, 2, 4, 7, 11), (1, 2, 3, 5)
 
 
 def to_grey(pixels: Pixels) -> Pixels:
-    """Luminance, which is sharp under JPEG and LCD fringes; or the best channel where luminance hides the text."""
+    """The first of `GREYS` in which hardly any colour of the picture looks like its paper."""
     if pixels.ndim == 2:
         return pixels
-    rows = np.ascontiguousarray(pixels[:: max(1, len(pixels) // SAMPLED_ROWS) | 1])
-    if rows.shape[1] > 1:
-        by_channel = cv2.sumElems(cv2.absdiff(rows[:, 1:], rows[:, :-1]))
-        luminance = cv2.cvtColor(rows, cv2.COLOR_RGB2GRAY)
-        if cv2.norm(luminance[:, 1:], luminance[:, :-1], cv2.NORM_L1) < FAINT_LUMINANCE * max(by_channel):
-            return np.ascontiguousarray(pixels[..., np.argmax(by_channel)])
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    step = int((pixels.size / 3 / COLOUR_SAMPLES) ** 0.5) | 1
+    sample = cv2.resize(pixels, (-(-pixels.shape[1] // step), -(-len(pixels) // step)), interpolation=cv2.INTER_NEAREST)
+    channels = cv2.split(sample)
+    paper = np.array([level_at(channel, 0.5) for channel in channels], np.float32)
+    distances = np.max(
+        [cv2.absdiff(channel, (float(level),)) for channel, level in zip(channels, paper, strict=True)], axis=0
+    )
+    vivid = np.flatnonzero(distances > VIVID)
+    contrasts = abs((sample.reshape(-1, 3)[vivid] - paper) @ GREYS.T)
+    hidden = np.count_nonzero(contrasts < HIDDEN * distances.reshape(-1, 1)[vivid], axis=0)
+    choice = int(np.argmax(hidden < max(FEWEST_HIDDEN, 2 * hidden.min() + 1)))
+    return cv2.transform(pixels, GREYS[choice : choice + 1]) if choice else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
 def level_at(levels: Pixels, share: float, above: int = 0) -> int:
@@ -45,24 +57,33 @@ def rough_size(grey: Pixels) -> float:
     if grey.shape[1] <= 2:
         return SMALLEST_TYPE
     contrast = cv2.absdiff(grey[:, 2:], grey[:, :-2])
-    strong = level_at(contrast[::5], 0.95, above=FAINTEST_EDGE)
-    edges = cv2.threshold(contrast, max(EDGE_SHARE * strong, FAINTEST_EDGE), 255, cv2.THRESH_BINARY)[1]
-    edges = cv2.copyMakeBorder(edges, 1, 1, 0, -edges.shape[1] % STRIP_WIDTH, cv2.BORDER_CONSTANT)
-    halves = edges.view(np.uint64)  # eight pixels at a time
-    edged = ((halves[:, 0::2] | halves[:, 1::2]) > 0).T.ravel()
-    changes = np.flatnonzero(edged[1:] != edged[:-1])
-    tops, runs = changes[0::2] % len(edges), changes[1::2] - changes[0::2]
+    faintest = min(max(FAINTEST_EDGE, ABOVE_GRAIN * level_at(contrast[::5], 0.3)), COARSEST_GRAIN)
+    threshold = max(EDGE_SHARE * level_at(contrast[::5], 0.95, above=faintest), faintest)
+    edges = cv2.threshold(contrast, threshold, 255, cv2.THRESH_BINARY)[1]
+    tops, runs, weights = _runs(edges)
     usable = (runs >= SMALLEST_TYPE) & (runs <= LARGEST_TYPE)
-    if (
-        usable & (tops > 0) & (tops + runs < len(grey))
-    ).any():  # not a tight crop, so a run from edge to edge is a border
-        usable &= runs < len(grey)
-    runs = runs[usable]
-    if not runs.size:
+    if (usable & (tops > 0) & (tops + runs < len(grey))).any():
+        usable &= runs < len(grey)  # this is no tight crop, so a run from edge to edge is a border
+    if not usable.any():
         return SMALLEST_TYPE
-    bins = (SIZE_BINS_PER_OCTAVE * np.log2(runs)).astype(int)
-    votes = np.convolve(np.bincount(bins, weights=np.minimum(runs, LONG_RUN)), [1, 2, 1], "same")
-    return float(np.median(runs[abs(bins - votes.argmax()) <= 1]))
+    bins = (SIZE_BINS_PER_OCTAVE * np.log2(runs[usable])).astype(int)
+    votes = np.convolve(np.bincount(bins, np.minimum(weights[usable], LONG_RUN)), [1, 2, 1], "same")
+    likeliest = np.sort(runs[usable][abs(bins - votes.argmax()) <= 1])
+    return float(likeliest[len(likeliest) // 2])
+
+
+def _runs(edges: Pixels) -> tuple[Ints, Ints, Ints]:
+    """Each run of rows with an edge in one strip: its top, its length, and how many of its rows show something new.
+
+    A glyph changes from row to row. The side of a button does not, and a shade repeats itself.
+    """
+    edges = cv2.copyMakeBorder(edges, 1, 1, 0, -edges.shape[1] % STRIP_WIDTH, cv2.BORDER_CONSTANT)
+    eights = edges.view(np.uint64)
+    patterns = (eights[:, 0::2] ^ (eights[:, 1::2] & np.uint64(0x0F0F0F0F0F0F0F0F))).T.ravel()
+    changes = np.flatnonzero(np.diff(patterns > 0))
+    new = (patterns > 0) & (patterns != np.roll(patterns, 2)) & (patterns != np.roll(patterns, 4))
+    news = np.add.reduceat(new, changes + 1, dtype=int)[0::2] if changes.size else changes
+    return changes[0::2] % len(edges), changes[1::2] - changes[0::2], np.maximum(news - 2, 1)
 
 
 def paper_levels(grey: Pixels, size: float) -> tuple[Pixels, Pixels]:

@@ -11,16 +11,18 @@ from glifo.layout.joining import FEWEST_AMONG_OTHER_TYPE, FEWEST_MARKS, Setting
 from glifo.layout.membership import FEW_MARKS, members_of
 from glifo.layout.paragraphs import find_paragraphs
 from glifo.layout.phrases import TELLING_MARKS, Phrase, tall_of
-from glifo.layout.pitch import fit_pitch, likely_pitches, refine_pitch
+from glifo.layout.pitch import STEADY, common_pitch, fit_pitch, likely_pitches, refine_pitch
 from glifo.layout.regions import Obstacles, Region, encloses, same_size
 
 # Agreement with a pitch: proportional type has about 0.1, broken type on paper 0.5, and a screen 0.8 or more.
 ON_PAPER, ON_SCREEN = 0.36, 0.55
-STEADY = 0.75  # the length of a phrase's mean phasor, on a grid that does not drift
+SPARSE_ROWS, SPARSE_MARKS, MOST_SPARSE = 2, 5, 40  # tall heights, and marks
 
 
 def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]:
     """What keeps to no pitch is proportional, or too short to tell."""
+    if ink.rigid and (sparse := _sparse_grid(ink, phrases)):
+        return [sparse]
     blocks: list[Region] = []
     obstacles = Obstacles(ink, dividers, [])
     while grids := _next_grids(phrases, obstacles):
@@ -35,6 +37,19 @@ def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]
         if len(phrase.marks) >= TELLING_MARKS or not any(encloses(block.box, phrase.box) for block in blocks)
     ]
     return blocks + find_paragraphs(loose, obstacles)
+
+
+def _sparse_grid(ink: Ink, phrases: list[Phrase]) -> Region | None:
+    """A few short lines on a screen. No phrase shows the pitch, but the columns of them all may."""
+    if (
+        not phrases
+        or not SPARSE_MARKS <= len(ink.marks)
+        or sum(len(phrase.marks) for phrase in phrases if len(phrase.marks) >= TELLING_MARKS) > MOST_SPARSE
+    ):
+        return None
+    tall, box = tall_of(phrases), Box.around(phrase.box for phrase in phrases)
+    pitch = common_pitch(ink.marks, tall) if box.bottom - box.top > SPARSE_ROWS * tall else None
+    return Region(tuple(phrases), box, pitch) if pitch else None
 
 
 def _next_grids(phrases: list[Phrase], obstacles: Obstacles) -> list[Region]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.document import Box
-from glifo.imaging.ink import Ink
+from glifo.imaging.ink import SAME_PANEL, Ink
 from glifo.imaging.marks import box_around, heights, middles, widths
 from glifo.layout.grid import MIDDLE, Grid, fit_grid
 from glifo.layout.phrases import LARGEST, tall_of
@@ -16,7 +16,7 @@ from glifo.layout.rules import Frame
 from glifo.layout.typed_rules import is_typed
 
 # A block takes in punctuation this many cells beside it and lines above or below it.
-REACH_ON_SCREEN, REACH_ON_PAPER = (8.5, 3.3), (2.5, 1.2)
+REACH_ON_SCREEN, REACH_ON_PAPER = (16.5, 6.3), (4.5, 1.4)
 IN_ROW = 0.6  # of a line height, from a row's middle
 IN_COLUMN, SEVERAL_COLUMNS, AT_CELL_EDGE = 0.56, 1.3, 0.24  # of a cell
 HIDDEN = 0.3  # tall heights; a row that loses more to the picture's edge would read as nonsense
@@ -41,11 +41,20 @@ def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink)
 
 def _strays(ink: Ink, grid: Grid, others: list[Box]) -> Ints:
     """The marks that might be characters of this grid."""
-    free = heights(ink.marks) <= LARGEST * grid.tall
+    free = np.ones(len(ink.marks), bool)
     xs, ys = middles(ink.marks)
     for left, top, right, bottom in (widened(box, grid.tall, grid.tall / 2) for box in others):
         free &= ~((xs > left) & (xs < right) & (ys > top) & (ys < bottom))
-    return ink.marks[free & _in_cells(ink.marks, grid) if ink.rigid else free]
+    glyph_sized = heights(ink.marks) <= LARGEST * grid.tall
+    if not ink.rigid:
+        return ink.marks[free & glyph_sized]
+    # A field of shades is one mark, many cells wide and high.
+    sides = abs(grid.offsets(ink.marks[:, [0, 2]] + grid.pitch / 2)).max(axis=1) < AT_CELL_EDGE
+    shades = ~glyph_sized & sides & (widths(ink.marks) > SEVERAL_COLUMNS * grid.pitch)
+    at_home = (
+        abs(ink.paper_at(xs, ys) - ink.paper_at(float(grid.centres.mean()), float(grid.middles.mean()))) <= SAME_PANEL
+    )
+    return ink.marks[free & ((glyph_sized & _in_cells(ink.marks, grid) & at_home) | shades)]
 
 
 def _in_cells(marks: Ints, grid: Grid) -> Mask:
@@ -60,10 +69,9 @@ def _in_cells(marks: Ints, grid: Grid) -> Mask:
 
 def _grown(box: Box, marks: Ints, reach: Floats, onwards: bool) -> Box:
     """On a screen each mark taken in leads on to the next. On paper, dust would lead on to more dust."""
-    ys = middles(marks)[1]
     while True:
         left, top, right, bottom = widened(box, *reach)
-        near = marks[(marks[:, 2] > left) & (marks[:, 0] < right) & (ys > top) & (ys < bottom)]
+        near = marks[(marks[:, 2] > left) & (marks[:, 0] < right) & (marks[:, 3] > top) & (marks[:, 1] < bottom)]
         grown = Box.around([box, box_around(near)]) if len(near) else box
         if grown == box or not onwards:
             return grown

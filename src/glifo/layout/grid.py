@@ -10,11 +10,10 @@ from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import Box
 from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import LEAST_LETTER
-from glifo.layout.pitch import NEAR_CENTRE, WIDEST_OVERHANG, phasors_of
+from glifo.layout.pitch import NEAR_CENTRE, STEADY, WIDEST_OVERHANG, phasors_of
 from glifo.layout.rows import Rows
 
 MIDDLE = 0.42  # tall heights from the baseline up to the middle of a row
-RIGID_AGREEMENT = 0.75  # the length of the mean phasor, over a whole block
 OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets a phase of its own
 FEWEST_ZONE_MARKS = 6
 DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
@@ -107,7 +106,7 @@ def _rigid_centres(marks: Ints, pitch: float, lattice: Floats) -> Floats | None:
     reached = np.maximum.accumulate(marks[:, 2])
     starts = np.flatnonzero(np.concatenate([[True], marks[1:, 0] - reached[:-1] > 0.7 * pitch]))
     sums, counts = np.add.reduceat(phasors, starts), np.diff(starts, append=len(marks))
-    if abs(sums).sum() < RIGID_AGREEMENT * len(marks):
+    if abs(sums).sum() < STEADY * len(marks):
         return None
     shifts = np.angle(sums) / (2 * np.pi)
     apart = (abs(shifts - shifts[counts.argmax()]) > OWN_PHASE) & (counts >= FEWEST_ZONE_MARKS)

@@ -9,8 +9,9 @@ import numpy as np
 from glifo.arrays import Floats
 from glifo.document import Box
 from glifo.layout.joining import NEARBY, Setting
-from glifo.layout.phrases import LEAST_LETTER, TELLING_MARKS, Phrase
-from glifo.layout.regions import Region, overlaps, widened
+from glifo.layout.phrases import TELLING_MARKS, Phrase, variety
+from glifo.layout.pitch import STEADY
+from glifo.layout.regions import SAME_SIZE, Region, overlaps, widened
 from glifo.layout.rows import Rows, find_rows
 
 FEW_MARKS = 3  # so few may all be brackets, whose feet are below the baseline
@@ -39,15 +40,22 @@ def members_of(block: Region, free: list[Region], setting: Setting) -> tuple[Phr
         on_row = miss < (BRACKET_ON_ROW if brackets else ON_ROW)
         if phrase.tall > SHADE_HEIGHT * tall:
             return False
-        if phrase.tall < LEAST_LETTER * tall:  # quotes, whose feet are on no baseline
-            return overlaps(box, reach) and (inside or setting.in_phase(region, block))
+        at_home = setting.exact and not setting.obstacles.ink.on_different_panels(box, anchors[0].box)
+        in_phase = setting.in_phase(region, block) and (
+            not setting.exact or abs(region.phasor) > STEADY * len(phrase.marks)
+        )
+        if phrase.tall * SAME_SIZE < tall and (
+            short or variety(phrase.marks) <= FEW_MARKS
+        ):  # quotes or stars, on no baseline
+            return inside or ((overlaps(box, reach) or at_home) and in_phase)
         if phrase in joined:
-            at_home = overlaps(box, vicinity) or not setting.obstacles.ink.on_different_panels(box, anchors[0].box)
-            return not (short and rows_known) or (on_row and at_home)
+            return not (short and rows_known) or (on_row and (overlaps(box, vicinity) or at_home or not setting.exact))
         if inside:
             return miss < BRACKET_ON_ROW or not rows_known or (short and overlaps(box, anchored))
         adjoining = overlaps(box, reach) and (short or level or not setting.exact)
-        return adjoining and on_row and setting.in_phase(region, block)
+        return (on_row or not rows_known) and (
+            (adjoining and setting.in_phase(region, block)) or (at_home and in_phase)
+        )
 
     misses = _off_rows(np.array([region.phrases[0].baseline for region in free]), rows) / tall
     return tuple(region.phrases[0] for region, miss in zip(free, misses.tolist(), strict=True) if belongs(region, miss))

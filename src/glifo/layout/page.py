@@ -10,7 +10,7 @@ from glifo.layout.extent import claim_grid
 from glifo.layout.grid import Grid
 from glifo.layout.lines import TextLine, loose_lines
 from glifo.layout.phrases import TELLING_MARKS, find_phrases
-from glifo.layout.rules import erase_rules, lift_rules
+from glifo.layout.rules import corners_of, erase_rules, lift_rules
 from glifo.layout.straightening import Warp, straighten
 
 
@@ -45,5 +45,7 @@ def lay_out(ink: Ink) -> Layout:
     for frame in frames:
         erase_rules(ink.levels, frame, ink.size)
         erase_rules(ink.mask, frame, ink.size)
+    for left, top, right, bottom in corners_of(frames, marks, ink.size).tolist() if frames else ():
+        ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     paragraphs = (loose_lines(region, ink) for region in regions if not region.pitch)
     return Layout(ink, grids, list(filter(None, paragraphs)), warp)

@@ -23,7 +23,7 @@ LEAST_LETTER = 0.5  # of a tall mark's height
 BASELINE_QUANTILE = 0.45  # descenders are commoner than marks that float
 CAPITALS, FEWEST_CAPITALS = (1.24, 1.6), 0.02  # their height over the x-height, and their share of the marks
 LETTER_WIDTH = 0.7  # of the x-height; bars and brackets are narrower
-FULL_VOTE, TALL_VOTE = 12, 0.6  # the marks that give a phrase its full say, and the quantile that wins
+FULL_VOTE, TALL_VOTE = 8, 0.6  # the sizes of mark that give a phrase its full say, and the quantile that wins
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:
 
 def tall_of(phrases: Sequence[Phrase]) -> float:
     """The height of their tall glyphs, by vote: a short phrase may have none, and a long one only bars."""
-    talls = np.repeat([phrase.tall for phrase in phrases], [min(len(phrase.marks), FULL_VOTE) for phrase in phrases])
+    talls = np.repeat([phrase.tall for phrase in phrases], [variety(phrase.marks) for phrase in phrases])
     tall = float(np.sort(talls)[int(TALL_VOTE * len(talls))])
     # In Cyrillic nearly every small letter is of x-height, and the few capitals and digits must decide.
     marks, owners = marks_of(phrases)
@@ -71,6 +71,12 @@ def tall_of(phrases: Sequence[Phrase]) -> float:
     ]
     capitals = np.sort(rises[(rises > CAPITALS[0] * tall) & (rises < CAPITALS[1] * tall)])
     return float(capitals[len(capitals) // 2]) if len(capitals) >= max(2, FEWEST_CAPITALS * len(rises)) else tall
+
+
+def variety(marks: Ints) -> int:
+    """How many sizes of mark there are, up to a limit. A row of stars or bars has one, and says little of the type."""
+    some = marks[:: 1 + len(marks) // (2 * FULL_VOTE)]
+    return min(len(set(map(tuple, (some[:, 2:] - some[:, :2]).astype(int).tolist()))), FULL_VOTE)
 
 
 def baselines_of(marks: Ints, groups: Ints) -> Floats:

@@ -14,11 +14,13 @@ from glifo.layout.phrases import Phrase, marks_of
 
 NEIGHBOURS = 5  # marks are compared this far along a phrase: enough to expose proportional type, not a slow drift
 PITCHES = (0.45, 1.9)  # in heights of a typical mark; halves and thirds of a pitch fit as well, but fall outside
+COMMON_PITCHES = (0.6, 1.3)  # in tall heights
 WIDEST_OVERHANG = 1.12  # the usual glyph is no wider than this many cells
 PITCH_STEP = 1.008
 CANDIDATES = 3
 DISTANCE_BINS_PER_PIXEL = 2
 HALF_PITCH_SHARE = 0.25  # twice a true pitch does not fit at all; where it does, letters are broken in halves
+STEADY = 0.75  # the length of the mean phasor, on a grid that does not drift
 NEAR_CENTRE = 0.3  # of a cell
 
 
@@ -70,6 +72,21 @@ def likely_pitches(phrases: Sequence[Phrase]) -> list[float]:
     doubled = np.interp(2 * pitches[peaks], pitches, scores, right=0)
     peaks = peaks[doubled < HALF_PITCH_SHARE * scores[peaks]]
     return [float(pitch) for pitch in pitches[peaks[np.argsort(-scores[peaks])][:CANDIDATES]]]
+
+
+def common_pitch(marks: Ints, tall: float) -> float | None:
+    """The longest pitch at which all the marks, on whatever lines, stand in columns; None if there is none."""
+    centres = middles(
+        marks[(widths(marks) < COMMON_PITCHES[1] * tall) & (widths(marks) + heights(marks) > 0.6 * tall)]
+    )[0]
+    if len(centres) < NEIGHBOURS or np.ptp(centres) < tall:
+        return None
+    frequencies = np.arange(1 / COMMON_PITCHES[1] / tall, 1 / COMMON_PITCHES[0] / tall, 0.05 / np.ptp(centres))
+    agreements = abs(np.exp(2j * np.pi * np.outer(frequencies, centres[:: 1 + len(centres) // 200])).mean(axis=1))
+    # Few marks agree with some pitch by chance, unless they do so almost perfectly.
+    good = agreements > max(STEADY, 1 - len(centres) / 80, agreements.max() - 0.04)
+    peaks = np.flatnonzero(good[1:-1] & (agreements[1:-1] >= agreements[:-2]) & (agreements[1:-1] >= agreements[2:]))
+    return float(1 / frequencies[peaks[0] + 1]) if peaks.size else None
 
 
 def refine_pitch(phrases: Sequence[Phrase], pitch: float) -> float:

@@ -5,16 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints
+from glifo.arrays import Floats, Ints, Mask
+from glifo.imaging.marks import heights, widths
 from glifo.layout.phrases import LEAST_LETTER, ON_BASELINE, Phrase, baselines_of, marks_of
 
 # In tall heights.
 SAME_ROW = 0.6
 TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
+LOWEST_LETTER, BRACKET = 0.62, 1.12
+HANGING = 0.7  # the share of a bracket's extra height that is below the baseline
+LOOSEST_ON_GRID = 3.1  # cells
 ON_LATTICE = 0.18  # of a line height
-EVEN = 0.03  # of a gap; a row further off the lattice belongs to something else, and does not refine it
+EVEN = 0.05  # of a gap; a row further off the lattice belongs to something else, and does not refine it
 SQUARE = 0.03  # of a cell
-SURE_MARKS = 4  # fewer marks on a baseline may all be brackets or descenders
+SURE_LETTERS = 3  # fewer on a baseline may all be descenders or signs
+EVENLY_SPACED = 4  # gaps; so many alike are the line height, however loose
 CONSULTED_ROWS = 5
 LARGEST_CORRECTION = 0.5
 
@@ -42,32 +47,43 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
     phrases = [phrase for phrase in phrases if phrase.tall > LEAST_LETTER * tall] or phrases
     if len(phrases) == 1:
         return Rows(
-            np.zeros(1, int), np.array([float(phrases[0].baseline)]), USUAL_LINE_HEIGHT * tall, [phrases[0].marks]
+            np.zeros(1, int), np.array([phrases[0].baseline], float), USUAL_LINE_HEIGHT * tall, [phrases[0].marks]
         )
     marks, owners = marks_of(phrases)
     rows = _group(phrases, tall)[owners]
-    baselines = baselines_of(marks, rows).astype(float)
-    standing = abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1)
-    support = np.bincount(rows, standing)
-    sure = support >= min(SURE_MARKS, support.max())
-    line_height = _line_height(baselines[sure] if sure.sum() > 1 else baselines, tall, pitch)
-    numbers = np.round(np.diff(baselines, prepend=baselines[0]) / line_height).astype(int).cumsum()
-    # A scrap between two rows must not push the rows after it down.
-    numbers[sure] = (
-        numbers[sure][0] + np.round(np.diff(baselines[sure], prepend=baselines[sure][0]) / line_height).cumsum()
-    )
-    anchors = np.flatnonzero(sure)[abs(baselines[:, None] - baselines[sure]).argmin(axis=1)]
-    numbers = numbers[anchors] + np.round((baselines - baselines[anchors]) / line_height).astype(int)
-    steps, gaps = np.diff(numbers[sure]), np.diff(baselines[sure])
-    regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
-    if steps[regular].sum():
-        line_height = float(gaps[regular].sum() / steps[regular].sum())
+    baselines, support = _baselines(marks, rows, tall)
+    sure = support >= min(SURE_LETTERS, support.max())
+    numbers, line_height = _number(baselines, sure, tall, pitch)
     baselines = _snap(baselines, numbers, sure, line_height, tall)
     best_first = np.lexsort((-support, numbers))
     kept = best_first[np.diff(numbers[best_first], prepend=numbers.min() - 1) > 0]
     order = np.argsort(numbers[rows], kind="stable")
     members = np.split(marks[order], np.searchsorted(numbers[rows][order], numbers[kept][1:]))
     return Rows(numbers[kept] - numbers.min(), baselines[kept], line_height, members)
+
+
+def _baselines(marks: Ints, rows: Ints, tall: float) -> tuple[Floats, Ints]:
+    """Each row's baseline, and how many different letters stand on it. Brackets hang below, and signs float."""
+    drops = np.maximum(heights(marks) - tall, 0) * (heights(marks) > BRACKET * tall) * (widths(marks) < tall / 2)
+    baselines = baselines_of(marks - np.outer(HANGING * drops, (0, 1, 0, 1)), rows).round()
+    letters = (heights(marks) > LOWEST_LETTER * tall) & (drops == 0)
+    standing = letters & (abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1))
+    kinds = np.unique(((rows << 12 | widths(marks) % 4096) << 12 | heights(marks) % 4096)[standing])
+    return baselines, np.bincount(kinds >> 24, minlength=len(baselines))
+
+
+def _number(baselines: Floats, sure: Mask, tall: float, pitch: float | None) -> tuple[Ints, float]:
+    """Each row's number, and the line height. Unsure rows count from the sure ones, which a scrap cannot push down."""
+    gaps = np.diff(baselines[sure])
+    adjacent = gaps.size and gaps.min() <= LOOSEST * tall and sure.mean() > 1 / 2
+    line_height = _line_height(baselines[sure] if adjacent else baselines, tall, pitch)
+    steps = np.round(gaps / line_height)
+    regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
+    if steps[regular].sum():
+        line_height = float(gaps[regular].sum() / steps[regular].sum())
+    anchors = np.searchsorted((baselines[sure][1:] + baselines[sure][:-1]) / 2, baselines)
+    numbers = np.append(0, steps.cumsum())[anchors] + np.round((baselines - baselines[sure][anchors]) / line_height)
+    return numbers.astype(int), line_height
 
 
 def _group(phrases: Sequence[Phrase], tall: float) -> Ints:
@@ -95,26 +111,24 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None) -> float:
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
     misses = gaps / steps[:, None]
     fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75
-    evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= SURE_MARKS
-    if (least <= LOOSEST * tall or evenly_spaced) and (fits[0] or evenly_spaced or not fits.any()):
+    evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= EVENLY_SPACED
+    if (least <= max(LOOSEST * tall, LOOSEST_ON_GRID * (pitch or 0)) or evenly_spaced) and (
+        fits[0] or evenly_spaced or not fits.any()
+    ):
         return least
     oddness = abs(np.log(steps / (USUAL_LINE_HEIGHT * tall)))
     return float(steps[(oddness - fits).argmin()])
 
 
-def _snap(baselines: Floats, numbers: Ints, sure: Ints, line_height: float, tall: float) -> Floats:
+def _snap(baselines: Floats, numbers: Ints, sure: Mask, line_height: float, tall: float) -> Floats:
     """Move a row onto its neighbours' lattice where its own marks mislead, as a lone bracket does."""
     offsets = baselines - numbers * line_height
     known = offsets[sure]
-    count = min(CONSULTED_ROWS, len(known))
+    count = min(CONSULTED_ROWS, len(known) - 1 + len(known) % 2)  # odd, so that the median is some row's own
     medians = np.median(np.lib.stride_tricks.sliding_window_view(known, count), axis=1)
     nearest = np.clip(np.searchsorted(numbers[sure], numbers) - count // 2, 0, len(medians) - 1)
     corrections = medians[nearest] - offsets
     voters = numbers[sure][nearest + count // 2]
-    outvoted = (
-        (count == CONSULTED_ROWS)
-        & (abs(numbers - voters) <= CONSULTED_ROWS)
-        & (abs(corrections) > max(ON_BASELINE * tall, 1))
-    )
+    outvoted = (count > 2) & (abs(numbers - voters) <= CONSULTED_ROWS) & (abs(corrections) > max(ON_BASELINE * tall, 1))
     moved = (~sure | outvoted) & (abs(corrections) < LARGEST_CORRECTION * tall)
     return np.asarray(baselines + np.where(moved, corrections, 0))

@@ -14,6 +14,7 @@ from glifo.imaging.marks import block, find_marks, find_mended_marks, heights, w
 SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3
 THICKEST = 0.45
 RULING = 12
+LARGEST_CORNER = 2
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
 RULING_SWELL = 1.6  # how much stronger than at its faintest a line may be
 
@@ -68,6 +69,21 @@ def erase_rules(levels: Pixels, frame: Frame, size: float) -> None:
             # The rule's blurred edge is even along its length, unlike the letters that stand on it.
             fringe -= np.minimum(fringe, np.quantile(fringe, 0.25, axis=1, keepdims=True).astype(np.uint8))
             view[top:bottom, span] = crossing
+
+
+def corners_of(frames: list[Frame], marks: Ints, size: float) -> Ints:
+    """The small marks that join the end of a level rule to the end of an upright one: a box's rounded corners."""
+    corners = marks[np.maximum(widths(marks), heights(marks)) < LARGEST_CORNER * size]
+    for rules, along, beside in (([frame.across for frame in frames], 0, 1), ([frame.down for frame in frames], 1, 0)):
+        boxes = np.concatenate(rules)
+        ends = np.minimum(
+            abs(corners[:, None, along] - boxes[:, along + 2]), abs(corners[:, None, along + 2] - boxes[:, along])
+        )
+        level = (corners[:, None, beside] <= boxes[:, beside + 2] + 1) & (
+            corners[:, None, beside + 2] >= boxes[:, beside] - 1
+        )
+        corners = corners[(level & (ends <= 2)).any(axis=1)]
+    return corners
 
 
 def without_ruling(levels: Pixels, size: float) -> Pixels:

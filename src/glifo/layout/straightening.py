@@ -7,9 +7,9 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval2d, polyvander2d
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
-from glifo.imaging.ink import Ink
+from glifo.imaging.ink import LIGHT_PAPER, Ink
 from glifo.imaging.marks import block, heights, middles, widths
-from glifo.layout.phrases import find_phrases, glyph_sized, marks_of
+from glifo.layout.phrases import find_phrases, glyph_sized
 from glifo.layout.rules import without_ruling
 
 FEWEST_MARKS = 12
@@ -17,15 +17,18 @@ MOST_MARKS = 1500  # more add nothing to the search for the skew
 SKEWS = np.radians(np.arange(-20, 20.5, 1.0))
 DEGREES = (4, 2)  # of the surface, across and down
 MARKS_PER_DEGREE = 25
-STIFFNESS = 0.3
+# Ridge weights, in marks. Short phrases say little of a bend, and signs that float say something false.
+STIFFNESS_OF_SLOPE, STIFFNESS_OF_FAN, STIFFNESS_OF_BEND = 0.001, 0.02, 0.1
+FEWEST_LINES, CLEAR_TREND, LEAST_KEYSTONE = 5, 0.8, 0.025
+MOST_COMPARED, DISTINCT_ON_SCREEN = 100, 0.8
 # In sizes of type.
+LOWEST_LETTER, NARROWEST_LETTER = 0.62, 0.4
 STRIP = 16
 BAND = 0.25
 PROBING_RISE = 0.3
 OUTLIERS = (0.8, 0.4, 0.25, 0.18, 0.15)  # a mark further from the surface is a descender; one limit for each round
 MARGIN = 6
 LEVEL_SHARPNESS = 1.25
-LIGHT_PAPER = 100
 BEYOND_SHEET = 0.3  # of the paper's brightness; no shadow is this dark
 SHEET_EDGE = 5  # steps of the coarse map of the paper
 MAP_STEP = 8  # pixels between the points at which the warp is computed
@@ -41,9 +44,15 @@ class Warp:
     area: Floats
     """(left, top, right, bottom) of the text once turned."""
     origin: tuple[float, float]
+    keystone: float
+    """By how much larger the type is at the foot of `area` than in its middle, as a share."""
 
     def source(self, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
         xs, ys = xs + self.origin[0], ys + self.origin[1]
+        if self.keystone:
+            (x, y), half = (self.area[:2] + self.area[2:]) / 2, (self.area[3] - self.area[1]) / 2
+            scales = np.exp(self.keystone * (ys - y) / half)
+            xs, ys = x + (xs - x) * scales, y + (scales - 1) * half / self.keystone
         risen = ys + polyval2d(*_scaled(xs, ys, self.area), self.surface)
         return _turn(xs, ys + polyval2d(*_scaled(xs, risen, self.area), self.surface), self.angle)
 
@@ -55,7 +64,7 @@ class Warp:
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""
     marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
-    if len(marks) < FEWEST_MARKS or (not ink.scanned and _is_level(marks, ink.size)):
+    if len(marks) < FEWEST_MARKS or (not ink.scanned and (_is_level(marks, ink.size) or _is_screen(ink, marks))):
         return ink, None
     levels, on_sheet = _sheet(ink, marks)
     marks = marks[on_sheet] if on_sheet.sum() >= FEWEST_MARKS else marks
@@ -64,11 +73,15 @@ def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     half_sides = np.stack([widths(marks), heights(marks)] * 2, axis=1) * (-0.5, -0.5, 0.5, 0.5)
     turned = np.stack([xs, ys] * 2, axis=1) + half_sides
     area = np.concatenate([turned[:, :2].min(axis=0), turned[:, 2:].max(axis=0)])
-    surface = _fit_surface(turned, area, ink.size)
+    corner = np.tile(area[:2], 2)
+    phrases = [phrase.marks + corner for phrase in find_phrases(turned - corner, ink.size)]
+    surface = _fit_surface(phrases, area, ink.size)
     corners = _turn(np.array([0, 1, 0, 1]) * ink.levels.shape[1], np.array([0, 0, 1, 1]) * len(ink.levels), -angle)
-    left, top = np.maximum(area[:2] - MARGIN * ink.size, np.min(corners, axis=1) - ink.size)
-    right, bottom = np.minimum(area[2:] + MARGIN * ink.size, np.max(corners, axis=1) + ink.size)
-    warp = Warp(angle, surface, area, (left, top))
+    keystone = _keystone(phrases, area)
+    room = abs(keystone) * (area[2:] - area[:2]) / 2
+    left, top = np.maximum(area[:2] - MARGIN * ink.size, np.min(corners, axis=1) - ink.size) - room
+    right, bottom = np.minimum(area[2:] + MARGIN * ink.size, np.max(corners, axis=1) + ink.size) + room
+    warp = Warp(angle, surface, area, (left, top), keystone)
     across, down = (MAP_STEP * (np.arange(side // MAP_STEP + 1) + 0.5) for side in (right - left, bottom - top))
     x_map, y_map = (
         cv2.resize((knots - 0.5).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
@@ -94,6 +107,13 @@ def _sheet(ink: Ink, marks: Ints) -> tuple[Pixels, Mask]:
     )
 
 
+def _is_screen(ink: Ink, marks: Ints) -> bool:
+    """Whether glyphs are exact copies of each other, which no page that is askew has."""
+    sample = marks[:MOST_COMPARED].tolist()
+    shapes = {ink.levels[top:bottom, left:right].tobytes() for left, top, right, bottom in sample}
+    return ink.rigid and len(shapes) < DISTINCT_ON_SCREEN * len(sample)
+
+
 def _is_level(marks: Ints, size: float) -> bool:
     """Whether the marks stand on exactly level lines, so that the least tilt scatters them."""
     xs = middles(marks)[0]
@@ -117,24 +137,45 @@ def _sharpness(bins: Ints) -> int:
     return int(counts @ counts)
 
 
-def _fit_surface(turned: Floats, area: Floats, size: float) -> Floats:
+def _keystone(phrases: list[Floats], area: Floats) -> float:
+    """How type grows down a page that was photographed from below, or shrinks. Its height and its step must agree."""
+    long = [marks for marks in phrases if len(marks) >= MARKS_PER_DEGREE / 2]
+    if len(long) < FEWEST_LINES:
+        return 0
+    ys = _scaled(area[:1], np.array([marks[:, 3].mean() for marks in long]), area)[1]
+    steps = [np.diff(middles(marks)[0]) for marks in long]
+    measures = (
+        [np.sort(heights(marks))[int(0.85 * len(marks))] for marks in long],
+        [step[step < 1.4 * np.median(step)].mean() for step in steps],
+    )
+    (_, of_heights), (_, of_steps) = (np.polynomial.polynomial.polyfit(ys, np.log(sizes), 1) for sizes in measures)
+    trend = abs(np.corrcoef(ys, np.log(measures[1]))[0, 1]) if np.ptp(measures[1]) and np.ptp(ys) else 0
+    return (
+        float(of_steps)
+        if trend > CLEAR_TREND and abs(of_steps) > LEAST_KEYSTONE and of_heights / of_steps > 1 / 3
+        else 0
+    )
+
+
+def _fit_surface(phrases: list[Floats], area: Floats, size: float) -> Floats:
     """Least squares on the marks' feet, with a free height for each phrase, and less heed of outliers each round."""
-    corner = np.tile(area[:2], 2)
-    marks, owners = marks_of(find_phrases(turned - corner, size))
-    marks = marks + corner
+    marks, owners = np.concatenate(phrases), np.repeat(np.arange(len(phrases)), list(map(len, phrases)))
     lines = 1 + (area[3] - area[1]) // (3 * size)
     degrees = min(DEGREES[0], 1 + len(marks) // MARKS_PER_DEGREE), int(min(DEGREES[1], lines - 1))
     terms = polyvander2d(*_scaled(middles(marks)[0], marks[:, 3], area), degrees)
     terms[:, : degrees[1] + 1] = 0  # a rise that is the same all across is no bend
     table = np.column_stack([terms, marks[:, 3]])
-    weights = np.ones(len(marks))
+    stiffness = np.full((degrees[0] + 1, degrees[1] + 1), STIFFNESS_OF_BEND)
+    stiffness[1, :2] = (STIFFNESS_OF_SLOPE, STIFFNESS_OF_FAN)[: degrees[1] + 1]
+    letters = (heights(marks) > LOWEST_LETTER * size) & (widths(marks) > NARROWEST_LETTER * size)
+    weights = trust = np.where(letters, 1, 0.01)
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     for limit in OUTLIERS:
         means = np.add.reduceat(table * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
         centred = table - means[owners]
         normal = (centred.T * weights) @ centred
-        surface = np.linalg.solve(normal[:-1, :-1] + STIFFNESS * 0.01 * np.eye(len(normal) - 1), normal[:-1, -1])
-        weights = 1 / (1 + ((centred[:, -1] - centred[:, :-1] @ surface) / (0.5 * limit * size)) ** 2) ** 2
+        surface = np.linalg.solve(normal[:-1, :-1] + np.diag(stiffness.ravel()), normal[:-1, -1])
+        weights = trust / (1 + ((centred[:, -1] - centred[:, :-1] @ surface) / (0.5 * limit * size)) ** 2) ** 2
     return surface.reshape(degrees[0] + 1, degrees[1] + 1)
 
 

@@ -18,6 +18,7 @@ PROBES = 12
 LARGEST_PROBED = 64 * 64  # a probe costs the square of a cell's area; larger cells are looked for at the corner only
 ORIGINS_TRIED = 3
 FAINTEST = 6  # grey levels
+RINGING = 0.3  # of the greatest contrast
 REVERSED_BY = 0.01  # correlation; a half block is its own reverse, and keeps the page's polarity
 
 
@@ -89,7 +90,8 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     found = colours[area].reshape(rows, height, columns, width, -1).transpose(0, 2, 4, 1, 3)
     found = found.reshape(rows * columns, -1, height * width)
     lows, highs = found.min(axis=2), found.max(axis=2)
-    inked = np.flatnonzero((highs - lows).max(axis=1) > FAINTEST)
+    contrasts = (highs - lows).max(axis=1)
+    inked = np.flatnonzero(contrasts > FAINTEST)
     if not inked.size:
         return None
     channels = (highs - lows)[inked].argmax(axis=1)
@@ -102,8 +104,9 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     known = np.maximum(upright, reverse) > EXACT
     reversed_ = reverse > upright + REVERSED_BY
     pictures = np.where(reversed_[:, None], 1 - stretched, stretched).reshape(-1, height, width)
-    # A cursor, or the edge of a window, is a plain bar.
+    # A cursor, or the edge of a window, is a plain bar; and JPEG leaves faint ripples in empty cells.
     bars = ~known & ((pictures == pictures[:, :1]).all(axis=(1, 2)) | (pictures == pictures[..., :1]).all(axis=(1, 2)))
+    bars |= ~known & (contrasts[inked] < RINGING * contrasts.max())
     if known.sum() < max(1, TILED_SHARE * np.count_nonzero(~bars)):
         return None
     tiled = np.zeros((rows * columns, height, width), np.uint8)

@@ -19,6 +19,8 @@ SECOND_LOOKS = (0.1, 0.9)  # how far through a shape's places
 PERFECT_COPY = 10.0  # log odds against all that the classifier thinks
 FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
 SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
+FEW_CELLS, TALL_OVER_X_HEIGHT = 150, 1.36
+OTHER_SIZE_COST = 0.06  # in mean confidence
 OFF_CENTRE = -4.0  # log odds: the grid says that a glyph is centred here, whatever the classifier thinks
 
 
@@ -42,17 +44,23 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
     assert isinstance(model.geometry, Geometry)
     places, geometry = inked_cells(levels, mask, grid), model.geometry
 
-    def windows_at(chosen: Ints) -> Pixels:
-        return cut_windows(levels, places.centres[chosen], places.baselines[chosen], grid.pitch, grid.tall, geometry)
+    def windows_at(chosen: Ints, tall: float) -> Pixels:
+        return cut_windows(levels, places.centres[chosen], places.baselines[chosen], grid.pitch, tall, geometry)
 
     specimens = specimens_of(places.shapes)
-    windows = windows_at(specimens)
+    tall = grid.tall
+    windows = windows_at(specimens, tall)
     scores = model.scores(windows)
+    # Text with no tall letter shows only its x-height.
+    if len(places.rows) < FEW_CELLS and len(scores) and (merit := _merit(scores) + OTHER_SIZE_COST) < 1:
+        other_windows = windows_at(specimens, TALL_OVER_X_HEIGHT * tall)
+        if _merit(other_scores := model.scores(other_windows)) > merit:
+            tall, windows, scores = TALL_OVER_X_HEIGHT * tall, other_windows, other_scores
     # A window shows the neighbours too, so an unsure shape is seen again among others.
     unsure = np.flatnonzero((scores.max(axis=1) < SURE) & (np.bincount(places.shapes) > len(SECOND_LOOKS)))
     if unsure.size:
         others = np.concatenate([specimens_of(places.shapes, share)[unsure] for share in SECOND_LOOKS])
-        scores[unsure] += model.scores(windows_at(others)).reshape(len(SECOND_LOOKS), len(unsure), -1).sum(axis=0)
+        scores[unsure] += model.scores(windows_at(others, tall)).reshape(len(SECOND_LOOKS), len(unsure), -1).sum(axis=0)
         scores[unsure] /= 1 + len(SECOND_LOOKS)
     if NOTHING in model.alphabet:
         scores[:, model.alphabet.index(NOTHING)] += OFF_CENTRE
@@ -60,6 +68,10 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
     cell = Cell(grid.pitch, grid.line_height)
     scores = log_softmax(scores)[places.shapes]
     return Evidence(model.alphabet, scores, places.boxes, places.rows, places.columns, places.shapes, windows, cell)
+
+
+def _merit(scores: Floats) -> float:
+    return float(np.exp(scores.max(axis=1)).mean())
 
 
 def _weigh_lines(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ...]) -> None:

@@ -67,7 +67,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
             kept.append(block)
             continue
         junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
-        junk |= _dirt(glyphs, on_paper)
+        junk |= _shown_spaces(glyphs) | _dirt(glyphs, on_paper)
         junk |= _fringes(glyphs) if block.cell else _icons(glyphs)
         illegible = _illegible(glyphs, ~junk, main) & ~junk
         lines = glyphs.runs(np.inf)
@@ -90,6 +90,8 @@ def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
     confidences = glyphs.confidences
     if not candidates.any() or (main and len(confidences) <= ICON + 1):
         return np.zeros_like(candidates)
+    drawn = glyphs.kinds == FRAME
+    candidates = candidates & ~drawn if (candidates & ~drawn).any() else candidates
     usual = confidences[candidates].mean()
     words = (WORDY[glyphs.kinds] & (confidences > CONVINCING))[candidates].mean()
     if usual < LEGIBLE or (usual < CONVINCING and words < FEWEST_WORDS):
@@ -102,7 +104,7 @@ def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
         _mean_of_run((glyphs.kinds == SIGN) & (glyphs.texts > "~"), lines),
     )
     halved = (usual > CONVINCING) & (confidence < CONVINCING) & (signs > LEGIBLE) & (rare > RARE_SIGNS)
-    return np.asarray(halved | (confidence < LEGIBLE * usual))
+    return np.asarray(halved | ((confidence < LEGIBLE * usual) & (_mean_of_run(drawn, lines) < MOSTLY)))
 
 
 def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
@@ -159,6 +161,14 @@ def _icons(glyphs: _Glyphs) -> Mask:
     return np.asarray(
         outermost & (np.bincount(words)[words] <= ICON) & (_mean_of_run(glyphs.confidences, words) < LEGIBLE)
     )
+
+
+def _shown_spaces(glyphs: _Glyphs) -> Mask:
+    """The dots by which an editor shows white space: more of them than there are spaces."""
+    dots = glyphs.texts == "·"
+    spaces = glyphs.runs(WORD_APART)[-1] - glyphs.runs(np.inf)[-1] if dots.sum() > ICON else np.inf
+    indenting = (dots[1:] & dots[:-1]).sum() > ICON
+    return dots if indenting or dots.sum() > spaces else np.zeros_like(dots)
 
 
 def _cursor(glyphs: _Glyphs, on_paper: bool) -> Mask:
