@@ -8,10 +8,13 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.layout.phrases import quantiles
+from glifo.recognition.alphabets import among
 
-NARROW, WIDE = "iIlj1tfrJ", "mwMWæœÆŒ%@"
+NARROW, WIDE = "iIlj1tfrJ/\\()[]{}!|.,:;'", "mwMWæœÆŒ%@"
 # What any Latin face allows, for characters that the page has not shown whole.
 NARROW_RANGE, USUAL_RANGE, WIDE_RANGE, ANY = (0.0, 0.85), (0.35, 1.2), (0.6, 1.75), (0.0, 1.75)
+# Where an i or an l is a bare stem, the face is proportional, and a wider t is two of them.
+SLIM, SLIM_STEM, SLIM_RANGE = "tfr", 0.3, (0.0, 0.55)
 WITNESSES = 2
 TOLERANCE, KERNED = 0.1, 0.2  # how much wider, and how much narrower, than the page's other copies a glyph may be
 SLACK = 0.1  # the standard deviation beyond a range
@@ -30,11 +33,15 @@ class Proportions:
     @classmethod
     def of(cls, alphabet: tuple[str, ...], classes: Ints, widths: Floats) -> "Proportions":
         """From the pieces of a block that are surely one glyph."""
-        ranges, measured = _usual_ranges(alphabet).copy(), np.bincount(classes, minlength=len(alphabet)) >= WITNESSES
+        possible = widths <= _usual_ranges(alphabet, slim=False)[classes, 1]  # a / with a letter on each side is no /
+        classes, widths = classes[possible], widths[possible]
+        stems = widths[among(alphabet, "il")[classes]]
+        allowed = _usual_ranges(alphabet, slim=bool(stems.size and stems.min() < SLIM_STEM))
+        ranges, measured = allowed.copy(), np.bincount(classes, minlength=len(alphabet)) >= WITNESSES
         if (known := measured[classes]).any():
             usual = quantiles(widths[known], (measured.cumsum() - 1)[classes[known]], 0.4)
             ranges[measured] = usual[:, None] + (-KERNED, TOLERANCE)
-        return cls(_usual_ranges(alphabet), ranges, measured)
+        return cls(allowed, ranges, measured)
 
     def fit(self, classes: Ints, widths: Floats) -> Floats:
         """The natural logarithm of the odds for each width: 0 within its class's range."""
@@ -52,12 +59,12 @@ class Proportions:
 
 
 @lru_cache(maxsize=8)
-def _usual_ranges(alphabet: tuple[str, ...]) -> Floats:
-    return np.array([_usual_range(text) for text in alphabet])
+def _usual_ranges(alphabet: tuple[str, ...], slim: bool) -> Floats:
+    return np.array([SLIM_RANGE if slim and text in list(SLIM) else _usual_range(text) for text in alphabet])
 
 
 def _usual_range(text: str) -> tuple[float, float]:
     letter = unicodedata.normalize("NFD", text)[:1]
-    if len(text) != 1 or not ((letter.isascii() and letter.isalnum()) or letter in WIDE + "&$#"):
+    if len(text) != 1 or not ((letter.isascii() and letter.isalnum()) or letter in NARROW + WIDE + "&$#"):
         return ANY
     return NARROW_RANGE if letter in NARROW else WIDE_RANGE if letter in WIDE else USUAL_RANGE

@@ -1,12 +1,14 @@
 """Read lines that have no grid: offer the classifier a window wherever a glyph may be, and take the best cover."""
 
+import string
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.document import UNKNOWN
-from glifo.imaging.marks import middles, widths
+from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.cells import number_alike, specimens_of
 from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
@@ -16,7 +18,7 @@ from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
 from glifo.recognition.model import NOTHING, Model, log_softmax
 from glifo.recognition.proportions import Proportions
-from glifo.recognition.spacing import columns_of
+from glifo.recognition.spacing import columns_of, keeps_pitch
 
 # Natural logarithms of odds, from trial.
 SETTLED = np.log(0.95)  # a piece this sure to be one whole glyph, and of the right width, is not cut
@@ -26,13 +28,14 @@ JOIN_COST, PART_COST, CUT_COST = 1.6, 3.0, 2.0  # the last for cutting through a
 PRESENCE = (
     0.7  # the weight of "some glyph is here" against "this glyph is": doubt between i and í is none about the cut
 )
-LEFT_OVER = -7.0
+WHOLE_GAIN = 1.0  # a " is far commoner than two '
+LEFT_OVER, FAINT_ECHO = -7.0, -4.0
 MOST_RIVALRY = -5.0
 IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
 # In tall heights.
 SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agree on it and if they do not
 THIN = "iIl|!'.,:;"
-CLOSEST_COPIES, CLOSEST_THIN_COPIES = 0.34, 0.22
+CLOSEST_COPIES, CLOSEST_THIN_COPIES, CLOSEST_FAINT_COPIES = 0.34, 0.22, 0.6
 NARROWEST_IN_PARTS = 0.25
 THIN_PIECE = 0.35  # a point or a stem that stands by itself has one centre, and its neighbours are close
 FOOT = 0.15
@@ -44,6 +47,7 @@ PILOT_PIECES, PROMISING = 20, 0.3  # the stretch that is tried first, and the sh
 FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead as to the line
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
 OTHER_LINES = ((0, 1.36), (0.27, 1), (0.2, 0.8), (0, 0.87))
+CAPITALS, DWARFED = string.digits + string.ascii_uppercase, 0.8
 OTHER_LINE_COST = 0.12  # in mean confidence
 
 
@@ -97,7 +101,10 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     sizes = np.concatenate([widths(line.pieces) / line.tall for line in lines])
     sure = (looks.merits > SETTLED) & ~in_parts[looks.classes] & np.concatenate([line.solid for line in lines])
     proportions = Proportions.of(model.alphabet, looks.classes[sure], sizes[sure])
-    settled = sure & proportions.vouch_for(looks.classes, sizes) & ~_has_foot(looks, sizes, eye.geometry, model)
+    settled = proportions.vouch_for(looks.classes, sizes)
+    if len(lines) == 1 and not settled.all() and keeps_pitch(lines[0].pieces, lines[0].tall):
+        settled |= sizes < NATURAL_PITCH
+    settled &= sure & ~_has_foot(looks, sizes, eye.geometry, model)
     firsts = np.cumsum([0, *(len(line.pieces) for line in lines)])
     if settled.all() or _is_hopeless(levels, lines, sure, model):
         pieces = np.concatenate([line.pieces for line in lines])
@@ -164,15 +171,26 @@ def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _
     centres = [middles(line.pieces)[0] for line in lines]
     looks = eye.look(lines, centres)
     if len(looks.merits) < FEW_PIECES and (merit := np.exp(looks.merits).mean() + OTHER_LINE_COST) < 1:
-        measured = lines
-        for rise, scale in OTHER_LINES:
-            others = [
-                replace(line, baseline=line.baseline - rise * line.tall, tall=scale * line.tall) for line in measured
-            ]
+        for others in _other_lines(lines):
             other = eye.look(others, centres)
-            if np.exp(other.merits).mean() > merit:
+            if np.exp(other.merits).mean() > merit and not _are_dwarfed(others, other.classes, eye.model):
                 lines, looks, merit = others, other, np.exp(other.merits).mean()
     return lines, looks
+
+
+def _other_lines(lines: list[TextLine]) -> Iterator[list[TextLine]]:
+    if len(lines) == 1:  # the point of a lone ? is too small to have had a say
+        top, bottom = lines[0].pieces[:, 1].min(), lines[0].pieces[:, 3].max()
+        if len(lines[0].pieces) == 1 and bottom > lines[0].baseline + 1:
+            yield [replace(lines[0], baseline=float(bottom), tall=float(bottom - top))]
+    for rise, scale in OTHER_LINES:
+        yield [replace(line, baseline=line.baseline - rise * line.tall, tall=scale * line.tall) for line in lines]
+
+
+def _are_dwarfed(lines: list[TextLine], classes: Ints, model: Model) -> bool:
+    """Whether a digit or a capital would be only as high as an x. The classifier forgives that, but no type has it."""
+    sizes = np.concatenate([heights(line.pieces) / line.tall for line in lines])
+    return bool((among(model.alphabet, CAPITALS)[classes] & (sizes < DWARFED)).any())
 
 
 def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_new: int) -> tuple[Ints, Floats]:
@@ -194,7 +212,11 @@ def _gains(
     """How likely each span is one glyph: a good score, the right width, and no other glyph centred within it."""
     parted = in_parts[classes]
     gains = merits + proportions.fit(classes, widths(spans.boxes) / tall) - CUT_COST * spans.cut_ink
-    gains -= np.where(parted, PART_COST * (widths(spans.boxes) < NARROWEST_IN_PARTS * tall), JOIN_COST * spans.joins)
+    gains -= np.where(
+        parted,
+        np.where(widths(spans.boxes) < NARROWEST_IN_PARTS * tall, PART_COST, -WHOLE_GAIN),
+        JOIN_COST * spans.joins,
+    )
     long = np.flatnonzero((spans.ends - spans.starts > 1) & ~parted & (merits > HOPELESS / 2))
     rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
     centres = middles(spans.boxes)[0]
@@ -212,9 +234,9 @@ def _merge_echoes(boxes: Ints, texts: Array, gains: Floats, tall: float) -> Mask
     Both get the box of the whole, in place.
     """
     echoes, steps = np.zeros(len(boxes), bool), np.diff(middles(boxes)[0]) / tall
-    for first in np.flatnonzero((texts[1:] == texts[:-1]) & (steps < CLOSEST_COPIES)).tolist():
-        if texts[first] in THIN and steps[first] >= CLOSEST_THIN_COPIES:
-            continue
+    closest = np.where(np.isin(texts[1:], list(THIN)), CLOSEST_THIN_COPIES, CLOSEST_COPIES)
+    closest[np.minimum(gains[1:], gains[:-1]) < FAINT_ECHO] = CLOSEST_FAINT_COPIES
+    for first in np.flatnonzero((texts[1:] == texts[:-1]) & (steps < closest)).tolist():
         boxes[first : first + 2] = (
             *boxes[first : first + 2, :2].min(axis=0),
             *boxes[first : first + 2, 2:].max(axis=0),

@@ -32,6 +32,12 @@ def columns_of(boxes: Ints, rows: Ints, talls: Floats, classes: Ints, model: Mod
     return np.asarray(totals - np.maximum.accumulate(np.where(first, totals - steps, 0)), int)
 
 
+def keeps_pitch(boxes: Ints, tall: float) -> bool:
+    """Whether the glyphs of one line stand at equal steps."""
+    distances = np.diff(middles(boxes)[0], prepend=0) / tall
+    return len(boxes) > 2 and _fixed_steps(distances, np.arange(len(boxes)) == 0) is not None
+
+
 def _fixed_steps(distances: Floats, first: Ints) -> Floats | None:
     """Cells from glyph to glyph where they keep a pitch, as in a crop too short for its grid to be found."""
     between = distances[~first]

@@ -9,7 +9,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 
-SPELLING = 3.0  # log odds, which clear ink overrules
+SPELLING = 4.5  # log odds, which clear ink overrules
 _CAPITAL = re.compile(r"(?<!\w)(?=[Il](?:[Il]{2}[a-z]|[Il]?[b-df-hj-kmnp-tvwxz][a-z]|[fnst]\b|[A-HJ-Z]{2}))")
 _SMALL = re.compile(r"(?<!\w)(?=[Il]{1,2}[aeiouyáéíóúàèêäöü])")
 
