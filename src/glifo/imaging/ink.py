@@ -7,6 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
+from glifo.imaging.crops import without_surroundings
 from glifo.imaging.marks import (
     block,
     find_marks,
@@ -31,11 +32,12 @@ STROKE_EDGE = 0.45  # of the ink's peak nearby
 PEAK_REACH = 0.4  # in sizes of type
 RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a halo or a highlight's gap
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
+MENDED_SHARE = 0.65  # if more marks than this remain, they were no pieces of anything
 MENDED_GROWTH = 1.3  # the rough size of broken type may be that of its pieces
 CRUMBS_ON_SCREEN, CRUMBS_ON_PAPER = 0.4, 0.15
 ABOVE_GRAIN = 6  # times the level that most of the paper stays under
 LIGHT_PAPER = 100  # grey level
-EVEN_LIGHT, DEEPEST_SHADOW = 0.85, 0.4  # of the brightest paper
+EVEN_LIGHT, DEEPEST_SHADOW = 0.85, 0.38  # of the brightest paper
 SAME_PANEL = 2  # grey levels
 
 
@@ -57,6 +59,8 @@ class Ink:
     """A coarse map of the background's level."""
     rigid: bool
     """Whether the background is flat, as on a screen, where a grid holds exactly from one edge to the other."""
+    backdrop: Pixels | None = None
+    """The background to the pixel, where it is flat."""
     scanned: bool = False
     """Whether it is surely paper: a scan in pure black and white, whose background is flat all the same."""
 
@@ -71,11 +75,9 @@ class Ink:
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
         marks = find_marks(mask)
-        if mended := is_broken(marks, size) and _crumb_share(marks, size) > (
-            CRUMBS_ON_SCREEN if rigid else CRUMBS_ON_PAPER
-        ):
-            marks = find_mended_marks(mask, size)
-            size *= MENDED_GROWTH
+        broken = is_broken(marks, size) and _crumb_share(marks, size) > (CRUMBS_ON_SCREEN if rigid else CRUMBS_ON_PAPER)
+        if mended := broken and len(wholes := find_mended_marks(mask, size)) <= MENDED_SHARE * len(marks):
+            marks, size = wholes, MENDED_GROWTH * size
         marks = join_halves(marks, size)
         return cls(levels, mask, marks, mended, type_size(marks, size), reduction, paper, rigid)
 
@@ -97,7 +99,7 @@ class Ink:
 
 def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     """The ink of a grey or RGB picture whose type is about `size` pixels high, or as high as it seems."""
-    grey = to_grey(pixels)
+    grey = without_surroundings(to_grey(pixels))
     size = size or rough_size(grey)
     reduction = max(1, min(int(size / WORKING_SIZE), *grey.shape))
     bilevel = np.count_nonzero(np.bincount(grey[::7, ::7].ravel())) <= 2
@@ -117,7 +119,8 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:
         ink.levels[plate] = ink_on_plate(grey[plate], ink.mask[plate])
-    return Ink.of(ink.levels, size, reduction, coarse, rigid) if plates else replace(ink, marks=ink.marks[~rims])
+    ink = Ink.of(ink.levels, size, reduction, coarse, rigid) if plates else replace(ink, marks=ink.marks[~rims])
+    return replace(ink, backdrop=paper) if ink.rigid else ink
 
 
 def _crumb_share(marks: Ints, size: float) -> float:
@@ -131,7 +134,9 @@ def _evenly_lit(levels: Pixels, paper: Pixels, coarse: Pixels) -> Pixels:
     dim, bright = (level_at(coarse, share) for share in (0.1, 0.9))
     if bright < LIGHT_PAPER or dim > EVEN_LIGHT * bright:
         return levels
-    return cv2.divide(levels, cv2.max(paper, (DEEPEST_SHADOW * bright,)), scale=bright)
+    # Anything darker than a shadow is not the sheet, and its noise must not grow.
+    lighting = np.where(np.arange(256) < DEEPEST_SHADOW * bright, bright, np.arange(256)).astype(np.uint8)
+    return cv2.divide(levels, cv2.LUT(paper, lighting), scale=bright)
 
 
 def _reduced(grey: Pixels, factor: int) -> Pixels:

@@ -8,9 +8,9 @@ from glifo.arrays import Ints, Mask
 from glifo.document import Box
 from glifo.imaging.ink import Ink
 from glifo.layout.joining import FEWEST_AMONG_OTHER_TYPE, FEWEST_MARKS, Setting
-from glifo.layout.membership import FEW_MARKS, members_of
+from glifo.layout.membership import FEW_MARKS, with_members
 from glifo.layout.paragraphs import find_paragraphs
-from glifo.layout.phrases import TELLING_MARKS, Phrase, tall_of
+from glifo.layout.phrases import TELLING_MARKS, Phrase, marks_of, tall_of
 from glifo.layout.pitch import STEADY, common_pitch, fit_pitch, likely_pitches, refine_pitch
 from glifo.layout.regions import Obstacles, Region, encloses, same_size
 
@@ -21,7 +21,7 @@ SPARSE_ROWS, SPARSE_MARKS, MOST_SPARSE = 2, 5, 40  # tall heights, and marks
 
 def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]:
     """What keeps to no pitch is proportional, or too short to tell."""
-    if ink.rigid and (sparse := _sparse_grid(ink, phrases)):
+    if sparse := _sparse_grid(ink, phrases):
         return [sparse]
     blocks: list[Region] = []
     obstacles = Obstacles(ink, dividers, [])
@@ -40,7 +40,7 @@ def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]
 
 
 def _sparse_grid(ink: Ink, phrases: list[Phrase]) -> Region | None:
-    """A few short lines on a screen. No phrase shows the pitch, but the columns of them all may."""
+    """A few short lines. No phrase shows the pitch, but the columns of them all may."""
     if (
         not phrases
         or not SPARSE_MARKS <= len(ink.marks)
@@ -48,7 +48,11 @@ def _sparse_grid(ink: Ink, phrases: list[Phrase]) -> Region | None:
     ):
         return None
     tall, box = tall_of(phrases), Box.around(phrase.box for phrase in phrases)
-    pitch = common_pitch(ink.marks, tall) if box.bottom - box.top > SPARSE_ROWS * tall else None
+    pitch = (
+        common_pitch(ink.marks if ink.rigid else marks_of(phrases)[0], tall)
+        if box.bottom - box.top > SPARSE_ROWS * tall
+        else None
+    )
     return Region(tuple(phrases), box, pitch) if pitch else None
 
 
@@ -85,13 +89,15 @@ def _grids_at(rough_pitch: float, phrases: list[Phrase], obstacles: Obstacles) -
     for block in sorted(
         setting.join([free[phrase] for phrase in _chosen(phrases, members)]), key=lambda block: -block.mark_count
     ):
-        whole = all(phrase in free for phrase in block.phrases)
+        whole = all(phrase in free for phrase in block.phrases) and not setting.is_amid_other_type(block)
         if (
             whole
             and setting.is_grid(block, FEWEST_AMONG_OTHER_TYPE if crowded else FEWEST_MARKS)
-            and (own := members_of(block, list(free.values()), setting))
+            and (own := with_members(block, list(free.values()), setting))
         ):
-            grids.append(replace(block, phrases=own, box=Box.around(free.pop(phrase).box for phrase in own)))
+            grids.append(own)
+            for phrase in own.phrases:
+                del free[phrase]
     return grids
 
 

@@ -8,10 +8,10 @@ from glifo.arrays import Floats, Ints, Mask
 from glifo.document import Box
 from glifo.imaging.ink import SAME_PANEL, Ink
 from glifo.imaging.marks import box_around, heights, middles, widths
-from glifo.layout.grid import MIDDLE, Grid, fit_grid
+from glifo.layout.grid import Grid, fit_grid
 from glifo.layout.phrases import LARGEST, tall_of
 from glifo.layout.regions import Region, encloses, overlaps, widened
-from glifo.layout.rows import find_rows
+from glifo.layout.rows import MIDDLE, find_rows
 from glifo.layout.rules import Frame
 from glifo.layout.typed_rules import is_typed
 
@@ -26,7 +26,10 @@ def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink)
     """The region's grid, which leaves the boxes of `others` alone, and the frames that are its own text."""
     assert region.pitch
     tall = tall_of(region.phrases)
-    rows = find_rows(region.phrases, tall, region.pitch)
+    xs, ys = middles(ink.marks[heights(ink.marks) < tall / 2])
+    rows = find_rows(
+        region.phrases, tall, region.pitch, ys[(xs > region.box.left) & (xs < region.box.right)] if ink.rigid else None
+    )
     grid = fit_grid(rows, region.pitch, tall, region.box, ink.rigid)
     reach = np.multiply(REACH_ON_SCREEN if ink.rigid else REACH_ON_PAPER, (grid.pitch, grid.line_height))
     extent = _grown(region.box, _strays(ink, grid, others), reach, onwards=ink.rigid)

@@ -11,9 +11,8 @@ from glifo.document import Box
 from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import LEAST_LETTER
 from glifo.layout.pitch import NEAR_CENTRE, STEADY, WIDEST_OVERHANG, phasors_of
-from glifo.layout.rows import Rows
+from glifo.layout.rows import MIDDLE, Rows
 
-MIDDLE = 0.42  # tall heights from the baseline up to the middle of a row
 OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets a phase of its own
 FEWEST_ZONE_MARKS = 6
 DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
@@ -65,8 +64,8 @@ class Grid:
 
 def fit_grid(rows: Rows, pitch: float, tall: float, extent: Box, rigid: bool) -> Grid:
     """The grid through `rows`, with cells over all of `extent`."""
-    above = max(0, round((rows.baselines[0] - MIDDLE * tall - extent.top) / rows.line_height - 0.3))
-    below = max(0, round((extent.bottom - rows.baselines[-1] + MIDDLE * tall) / rows.line_height - 0.3))
+    above = max(0, round((rows.baselines[0] - MIDDLE * tall - extent.top) / rows.line_height))
+    below = max(0, round((extent.bottom - rows.baselines[-1] + MIDDLE * tall) / rows.line_height))
     numbers = np.arange(-above, rows.numbers[-1] + below + 1)
     marks = np.concatenate(rows.marks)
     if rigid:

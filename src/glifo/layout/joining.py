@@ -12,6 +12,7 @@ from glifo.layout.regions import Obstacles, Region, gap_between, is_narrow, merg
 SAME_PHASE = 0.17 * 2 * np.pi
 FEWEST_MARKS = 14  # fewer are read as well without a grid
 FEWEST_AMONG_OTHER_TYPE = 20  # a few proportional words may keep to a pitch by chance
+CHANCE_MARKS = 80
 BLOCK_MARGIN = 0.12  # a whole block must agree with its pitch by this much more than each of its phrases
 NEARBY = 12  # tall heights
 WIDEST_GUTTER, FEWEST_GUTTER_ROWS = 7, 2  # cells and rows
@@ -40,6 +41,11 @@ class Setting:
             return False
         agreement = np.average(fit_pitch(region.phrases, self.pitch).agreement, weights=pairs)
         return bool(agreement > self.least_agreement + BLOCK_MARGIN)
+
+    def is_amid_other_type(self, region: Region) -> bool:
+        """Whether it is a few words of a proportional paragraph, which happen to keep to a pitch."""
+        around = widened(region.box, 2 * self.tall, 0)
+        return region.mark_count < CHANCE_MARKS and self.obstacles.block(around)
 
     def in_phase(self, first: Region, second: Region) -> bool:
         return not self.exact or abs(cmath.phase(first.phasor * second.phasor.conjugate())) < SAME_PHASE

@@ -4,6 +4,8 @@ A short word may have fallen in phase with it by chance, and ligatures, italics 
 of a phrase that belongs.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from glifo.arrays import Floats
@@ -15,6 +17,7 @@ from glifo.layout.regions import SAME_SIZE, Region, overlaps, widened
 from glifo.layout.rows import Rows, find_rows
 
 FEW_MARKS = 3  # so few may all be brackets, whose feet are below the baseline
+MOST_STEPS = 6
 KNOWN_ROWS = 3
 # In tall heights.
 REACH = 4.5
@@ -22,8 +25,21 @@ ON_ROW, BRACKET_ON_ROW = 0.2, 0.5
 BRACKET_HEIGHT, SHADE_HEIGHT = 1.15, 2.1
 
 
-def members_of(block: Region, free: list[Region], setting: Setting) -> tuple[Phrase, ...]:
-    """Out of `free`, which has one region for each phrase that no other block holds."""
+def with_members(block: Region, free: list[Region], setting: Setting) -> Region | None:
+    """Out of `free`, which has one region for each phrase that no other block holds.
+
+    On paper each phrase that is taken in leads on to the next, as down a stair of closing brackets.
+    """
+    for _ in range(MOST_STEPS):
+        if not (phrases := _members(block, free, setting)):
+            return None
+        before, block = block.box, replace(block, phrases=phrases, box=Box.around(phrase.box for phrase in phrases))
+        if setting.exact or (block.box.top >= before.top and block.box.bottom <= before.bottom):
+            break
+    return block
+
+
+def _members(block: Region, free: list[Region], setting: Setting) -> tuple[Phrase, ...]:
     tall, joined = setting.tall, set(block.phrases)
     anchors = [phrase for phrase in block.phrases if len(phrase.marks) >= TELLING_MARKS] or block.phrases
     rows = find_rows(anchors, tall, setting.pitch)

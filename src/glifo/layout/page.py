@@ -46,6 +46,7 @@ def lay_out(ink: Ink) -> Layout:
         erase_rules(ink.levels, frame, ink.size)
         erase_rules(ink.mask, frame, ink.size)
     for left, top, right, bottom in corners_of(frames, marks, ink.size).tolist() if frames else ():
-        ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
+        corner = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
+        ink.levels[corner] = ink.mask[corner] = 0
     paragraphs = (loose_lines(region, ink) for region in regions if not region.pitch)
     return Layout(ink, grids, list(filter(None, paragraphs)), warp)

@@ -6,6 +6,7 @@ from glifo.arrays import Pixels
 from glifo.layout.phrases import Phrase, tall_of
 from glifo.layout.regions import SAME_BASELINE, Obstacles, Region, gap_between, is_narrow, merge, same_size, shared_rows
 
+SCRAP = 2  # marks
 # In tall heights.
 WORD_GAP = 2.0
 LONGEST_PUNCTUATION = 8  # between two phrases of one line
@@ -26,7 +27,7 @@ def _one_line(left: Region, right: Region, mask: Pixels) -> bool:
     last, following = left.phrases[-1], right.phrases[0]
     tall = max(last.tall, following.tall)
     # A few marks may be an accent, a comma or a bracket, whose own baseline means nothing.
-    slack = SAME_BASELINE if min(len(last.marks), len(following.marks)) > 2 else 1
+    slack = SAME_BASELINE if min(len(last.marks), len(following.marks)) > SCRAP else 1
     if (
         abs(last.baseline - following.baseline) > slack * tall
         or not -tall < right.box.left - left.box.right < LONGEST_PUNCTUATION * tall
@@ -55,8 +56,9 @@ def _one_table(first: Region, second: Region, obstacles: Obstacles) -> bool:
         return False
     talls = tall_of(left.phrases), tall_of(right.phrases)
     tall = max(talls)
-    if gap.left >= gap.right:  # one lies within the other: a scrap of a line that chained by itself
-        return min(left.mark_count, right.mark_count) <= 2
+    if gap.left >= gap.right:  # one reaches into the other: a scrap of a line, or more cells of a table
+        narrow = is_narrow(left, tall) or is_narrow(right, tall)
+        return min(left.mark_count, right.mark_count) <= SCRAP or (narrow and shared_rows(left, right, tall) > 0)
     one_row = max(region.box.bottom - region.box.top for region in (left, right)) < 2 * tall
     return (
         same_size(*talls)

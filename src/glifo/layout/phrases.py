@@ -60,7 +60,10 @@ def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:
 
 def tall_of(phrases: Sequence[Phrase]) -> float:
     """The height of their tall glyphs, by vote: a short phrase may have none, and a long one only bars."""
-    talls = np.repeat([phrase.tall for phrase in phrases], [variety(phrase.marks) for phrase in phrases])
+    votes = [
+        variety(phrase.marks[2 * widths(phrase.marks) >= heights(phrase.marks)]) for phrase in phrases
+    ]  # no brackets
+    talls = np.repeat([phrase.tall for phrase in phrases], votes if any(votes) else 1)
     tall = float(np.sort(talls)[int(TALL_VOTE * len(talls))])
     # In Cyrillic nearly every small letter is of x-height, and the few capitals and digits must decide.
     marks, owners = marks_of(phrases)

@@ -14,7 +14,7 @@ from glifo.layout.phrases import Phrase, marks_of
 
 NEIGHBOURS = 5  # marks are compared this far along a phrase: enough to expose proportional type, not a slow drift
 PITCHES = (0.45, 1.9)  # in heights of a typical mark; halves and thirds of a pitch fit as well, but fall outside
-COMMON_PITCHES = (0.6, 1.3)  # in tall heights
+COMMON_PITCHES = (0.6, 1.65)  # in tall heights
 WIDEST_OVERHANG = 1.12  # the usual glyph is no wider than this many cells
 PITCH_STEP = 1.008
 CANDIDATES = 3
@@ -81,10 +81,16 @@ def common_pitch(marks: Ints, tall: float) -> float | None:
     )[0]
     if len(centres) < NEIGHBOURS or np.ptp(centres) < tall:
         return None
-    frequencies = np.arange(1 / COMMON_PITCHES[1] / tall, 1 / COMMON_PITCHES[0] / tall, 0.05 / np.ptp(centres))
+    frequencies = np.arange(
+        1 / COMMON_PITCHES[1] / tall,
+        1 / max(COMMON_PITCHES[0] * tall, np.median(widths(marks)) / WIDEST_OVERHANG),
+        0.05 / np.ptp(centres),
+    )
+    if len(frequencies) < 3:
+        return None
     agreements = abs(np.exp(2j * np.pi * np.outer(frequencies, centres[:: 1 + len(centres) // 200])).mean(axis=1))
     # Few marks agree with some pitch by chance, unless they do so almost perfectly.
-    good = agreements > max(STEADY, 1 - len(centres) / 80, agreements.max() - 0.04)
+    good = agreements > max(STEADY, 1 - len(centres) / 80, agreements.max() - 0.01)
     peaks = np.flatnonzero(good[1:-1] & (agreements[1:-1] >= agreements[:-2]) & (agreements[1:-1] >= agreements[2:]))
     return float(1 / frequencies[peaks[0] + 1]) if peaks.size else None
 

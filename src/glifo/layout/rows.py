@@ -10,12 +10,14 @@ from glifo.imaging.marks import heights, widths
 from glifo.layout.phrases import LEAST_LETTER, ON_BASELINE, Phrase, baselines_of, marks_of
 
 # In tall heights.
+MIDDLE = 0.42  # from the baseline up to the middle of a row
 SAME_ROW = 0.6
 TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
 LOWEST_LETTER, BRACKET = 0.62, 1.12
 HANGING = 0.7  # the share of a bracket's extra height that is below the baseline
-LOOSEST_ON_GRID = 3.1  # cells
+LOOSEST_ON_GRID = 3.3  # cells
 ON_LATTICE = 0.18  # of a line height
+STRAYS_SAY = 0.4
 EVEN = 0.05  # of a gap; a row further off the lattice belongs to something else, and does not refine it
 SQUARE = 0.03  # of a cell
 SURE_LETTERS = 3  # fewer on a baseline may all be descenders or signs
@@ -43,7 +45,8 @@ class Rows:
         return np.asarray(np.interp(numbers, self.numbers, offsets) + numbers * self.line_height)
 
 
-def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None) -> Rows:
+def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None, strays: Floats | None = None) -> Rows:
+    """`strays` are the heights in the picture of dashes and the like, which show the rows that hold no phrase."""
     phrases = [phrase for phrase in phrases if phrase.tall > LEAST_LETTER * tall] or phrases
     if len(phrases) == 1:
         return Rows(
@@ -53,7 +56,7 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
     rows = _group(phrases, tall)[owners]
     baselines, support = _baselines(marks, rows, tall)
     sure = support >= min(SURE_LETTERS, support.max())
-    numbers, line_height = _number(baselines, sure, tall, pitch)
+    numbers, line_height = _number(baselines, support, sure, tall, pitch, strays)
     baselines = _snap(baselines, numbers, sure, line_height, tall)
     best_first = np.lexsort((-support, numbers))
     kept = best_first[np.diff(numbers[best_first], prepend=numbers.min() - 1) > 0]
@@ -72,11 +75,14 @@ def _baselines(marks: Ints, rows: Ints, tall: float) -> tuple[Floats, Ints]:
     return baselines, np.bincount(kinds >> 24, minlength=len(baselines))
 
 
-def _number(baselines: Floats, sure: Mask, tall: float, pitch: float | None) -> tuple[Ints, float]:
+def _number(
+    baselines: Floats, support: Ints, sure: Mask, tall: float, pitch: float | None, strays: Floats | None
+) -> tuple[Ints, float]:
     """Each row's number, and the line height. Unsure rows count from the sure ones, which a scrap cannot push down."""
     gaps = np.diff(baselines[sure])
-    adjacent = gaps.size and gaps.min() <= LOOSEST * tall and sure.mean() > 1 / 2
-    line_height = _line_height(baselines[sure] if adjacent else baselines, tall, pitch)
+    # Sure rows far apart leave the line height open, and the others must help.
+    witnesses = sure if (sure[1:] & sure[:-1]).any() else (support > 0) | (np.count_nonzero(support) < 3)
+    line_height = _line_height(baselines[witnesses], tall, pitch, strays)
     steps = np.round(gaps / line_height)
     regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
     if steps[regular].sum():
@@ -99,7 +105,7 @@ def _group(phrases: Sequence[Phrase], tall: float) -> Ints:
     return rows
 
 
-def _line_height(baselines: Floats, tall: float, pitch: float | None) -> float:
+def _line_height(baselines: Floats, tall: float, pitch: float | None, strays: Floats | None) -> float:
     """The longest plausible step that divides most gaps between baselines."""
     gaps = np.diff(baselines)
     gaps = gaps[gaps >= TIGHTEST * tall]
@@ -112,11 +118,18 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None) -> float:
     misses = gaps / steps[:, None]
     fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75
     evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= EVENLY_SPACED
-    if (least <= max(LOOSEST * tall, LOOSEST_ON_GRID * (pitch or 0)) or evenly_spaced) and (
+    if (least <= (LOOSEST_ON_GRID * pitch if pitch else LOOSEST * tall) or evenly_spaced) and (
         fits[0] or evenly_spaced or not fits.any()
     ):
         return least
     oddness = abs(np.log(steps / (USUAL_LINE_HEIGHT * tall)))
+    if (
+        strays is not None
+        and (strays := strays[abs(strays[:, None] - baselines + MIDDLE * tall).min(axis=1) > tall]).size
+    ):
+        oddness -= STRAYS_SAY * np.cos(2 * np.pi * (strays - baselines[0] + MIDDLE * tall) / steps[:, None]).mean(
+            axis=1
+        )
     return float(steps[(oddness - fits).argmin()])
 
 

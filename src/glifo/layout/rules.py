@@ -7,7 +7,7 @@ import numpy as np
 
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
-from glifo.imaging.ink import FAINTEST_INK, Ink
+from glifo.imaging.ink import Ink
 from glifo.imaging.marks import block, find_marks, find_mended_marks, heights, widths
 
 # In sizes of type.
@@ -16,7 +16,9 @@ THICKEST = 0.45
 RULING = 12
 LARGEST_CORNER = 2
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
-RULING_SWELL = 1.6  # how much stronger than at its faintest a line may be
+RULING_STEP = 2  # pixels between samples along a line
+FAINTEST_RULING = 15  # grey levels
+RULING_SWELL = 1.35  # how much stronger than at its faintest a line may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +89,19 @@ def corners_of(frames: list[Frame], marks: Ints, size: float) -> Ints:
 
 
 def without_ruling(levels: Pixels, size: float) -> Pixels:
-    """Take out the long lines of ruled paper, however faint, and keep the strokes that cross them."""
-    ruling = cv2.morphologyEx(cv2.dilate(levels, block(1, 3)), cv2.MORPH_OPEN, block(RULING * size, 1))
-    if ruling.max() <= FAINTEST_INK:
-        return levels
-    clear = levels & cv2.compare(levels, cv2.convertScaleAbs(ruling, alpha=RULING_SWELL), cv2.CMP_GT)
-    return cv2.max(clear, cv2.morphologyEx(levels, cv2.MORPH_OPEN, block(1, THICKEST * size)))
+    """Take out the long lines of ruled or squared paper, however faint, and keep the strokes that cross them."""
+    for across in (True, False):
+        along = block(RULING * size / RULING_STEP, 1) if across else block(1, RULING * size / RULING_STEP)
+        sampled = levels[:, ::RULING_STEP] if across else levels[::RULING_STEP]
+        beside, crossing = (block(1, length) if across else block(length, 1) for length in (3, THICKEST * size))
+        ruling = cv2.morphologyEx(
+            cv2.dilate(sampled, beside), cv2.MORPH_OPEN, along, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
+        )
+        if ruling.max() > FAINTEST_RULING:
+            ruling = cv2.resize(ruling, levels.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            clear = cv2.min(levels, cv2.addWeighted(levels, 2, ruling, -2 * RULING_SWELL, 0))
+            levels = cv2.max(clear, cv2.morphologyEx(levels, cv2.MORPH_OPEN, crossing))
+    return levels
 
 
 def _strokes(mask: Pixels, shape: Pixels, size: float) -> tuple[Ints, Pixels]:

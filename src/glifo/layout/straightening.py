@@ -146,15 +146,28 @@ def _keystone(phrases: list[Floats], area: Floats) -> float:
     steps = [np.diff(middles(marks)[0]) for marks in long]
     measures = (
         [np.sort(heights(marks))[int(0.85 * len(marks))] for marks in long],
-        [step[step < 1.4 * np.median(step)].mean() for step in steps],
+        [step[step <= 1.4 * np.median(step)].mean() for step in steps],
     )
-    (_, of_heights), (_, of_steps) = (np.polynomial.polynomial.polyfit(ys, np.log(sizes), 1) for sizes in measures)
-    trend = abs(np.corrcoef(ys, np.log(measures[1]))[0, 1]) if np.ptp(measures[1]) and np.ptp(ys) else 0
+    gaps = np.diff(ys)
+    single = (gaps > 0.6 * np.median(gaps)) & (gaps < 1.5 * np.median(gaps))
+    of_steps, clear = _trend(ys, np.array(measures[1]))
+    of_gaps, gaps_clear = _trend(ys[1:][single], gaps[single])
+    agreeing = _trend(ys, np.array(measures[0]))[0] * of_steps > of_steps**2 / 3
     return (
-        float(of_steps)
-        if trend > CLEAR_TREND and abs(of_steps) > LEAST_KEYSTONE and of_heights / of_steps > 1 / 3
+        of_steps
+        if abs(of_steps) > LEAST_KEYSTONE and agreeing and (clear or (gaps_clear and of_gaps * of_steps > 0))
         else 0
     )
+
+
+def _trend(ys: Floats, sizes: Floats) -> tuple[float, bool]:
+    """The slope of the sizes' logarithms, and whether it explains most of their spread."""
+    if len(ys) < FEWEST_LINES - 1:
+        return 0, False
+    ys, logarithms = ys - ys.mean(), np.log(np.maximum(sizes, 1e-6))
+    logarithms -= logarithms.mean()
+    slope = float(ys @ logarithms / max(ys @ ys, 1e-9))
+    return slope, bool(slope * (ys @ logarithms) > CLEAR_TREND**2 * (logarithms @ logarithms))
 
 
 def _fit_surface(phrases: list[Floats], area: Floats, size: float) -> Floats:

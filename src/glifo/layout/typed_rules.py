@@ -4,16 +4,19 @@ import numpy as np
 
 from glifo.arrays import Ints
 from glifo.document import Box
-from glifo.imaging.ink import Ink
+from glifo.imaging.ink import SAME_PANEL, Ink
 from glifo.imaging.marks import box_around, middles, widths
-from glifo.layout.grid import MIDDLE, Grid
+from glifo.layout.grid import Grid
 from glifo.layout.regions import overlaps
+from glifo.layout.rows import MIDDLE
 from glifo.layout.rules import Frame
 
 TYPED_CONTRAST = 0.45  # of the text's; guides and separators are fainter
 UNDERLINED_SHARE = 0.25
+BLUR = 1  # pixels
 # In cells.
 ON_COLUMN = 0.12  # how far from the middle of its cell a box-drawing stroke may be
+AT_EDGE = 0.2
 DOUBLE_LINE = 0.6
 # In tall heights.
 ON_ROW = 0.3
@@ -30,6 +33,8 @@ def is_typed(frame: Frame, grid: Grid, marks: Ints, reach: Box, ink: Ink) -> boo
     off_column = abs(grid.offsets(twins @ xs / twins.sum(axis=1))) > ON_COLUMN + 0.5 / grid.pitch
     if not overlaps(frame.box, reach) or off_column.any() or (len(xs) and not ink.rigid):
         return False
+    if _is_edge(frame, ink):
+        return False
     if len(xs) and len(ys):
         return bool((abs(grid.rises(ys) - MIDDLE) < ON_ROW).all())
     if _contrast(ink, frame.box) < TYPED_CONTRAST * _contrast(ink, Box(*marks[len(marks) // 2].tolist())):
@@ -39,6 +44,23 @@ def is_typed(frame: Frame, grid: Grid, marks: Ints, reach: Box, ink: Ink) -> boo
     return not _is_underline(frame.box, marks, grid) and _is_row_of_dashes(
         frame.box, box_around(marks), grid, reach, ink
     )
+
+
+def _is_edge(frame: Frame, ink: Ink) -> bool:
+    """Whether its longest rule has another background on each side, as the outline of a window has."""
+    if ink.backdrop is None:
+        return False
+    left, top, right, bottom = max(
+        [*frame.across.tolist(), *frame.down.tolist()], key=lambda rule: rule[2] + rule[3] - rule[0] - rule[1]
+    )
+    x, y = (left + right) // 2, (top + bottom) // 2
+    sides = (
+        ([top - 1 - BLUR, bottom + BLUR], [x, x])
+        if right - left > bottom - top
+        else ([y, y], [left - 1 - BLUR, right + BLUR])
+    )
+    one, other = ink.backdrop.ravel()[np.ravel_multi_index(sides, ink.backdrop.shape, mode="clip")].tolist()
+    return bool(abs(one - other) > SAME_PANEL)
 
 
 def _is_column_of_bars(rule: Box, text: Box, grid: Grid) -> bool:
@@ -56,8 +78,8 @@ def _is_row_of_dashes(rule: Box, text: Box, grid: Grid, reach: Box, ink: Ink) ->
     if rule.left < reach.left or not ink.rigid:
         return reach.left <= rule.left and rule.right <= reach.right
     # Above or below all the text it may as well be the edge of a window, unless it is thin and fills whole cells.
-    insets = grid.offsets(np.array([rule.left, rule.right]) + grid.pitch / 2) * (1, -1)
-    whole_cells = bool(((insets > -ON_COLUMN) & (insets < 2 * ON_COLUMN)).all())
+    insets = grid.offsets(np.array([rule.left, rule.right]) + grid.pitch / 2)
+    whole_cells = bool((abs(insets) < AT_EDGE).all())
     return text.top < rule.top < text.bottom or (whole_cells and rule.bottom - rule.top < THICKEST * grid.tall + 1)
 
 

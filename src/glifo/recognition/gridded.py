@@ -6,19 +6,17 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Cell
-from glifo.imaging.marks import heights, widths
-from glifo.layout.cells import cell_size, inked_cells, specimens_of
+from glifo.layout.cells import inked_cells, specimens_of
 from glifo.layout.grid import Grid
 from glifo.layout.tiling import find_tiling
 from glifo.layout.windows import Geometry, cut_windows
+from glifo.recognition.box_drawing import weigh_reach
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import NOTHING, Model, log_softmax
 
 SURE = np.log(0.99)
 SECOND_LOOKS = (0.1, 0.9)  # how far through a shape's places
 PERFECT_COPY = 10.0  # log odds against all that the classifier thinks
-FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
-SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
 FEW_CELLS, TALL_OVER_X_HEIGHT = 150, 1.36
 OTHER_SIZE_COST = 0.06  # in mean confidence
 OFF_CENTRE = -4.0  # log odds: the grid says that a glyph is centred here, whatever the classifier thinks
@@ -64,7 +62,7 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
         scores[unsure] /= 1 + len(SECOND_LOOKS)
     if NOTHING in model.alphabet:
         scores[:, model.alphabet.index(NOTHING)] += OFF_CENTRE
-    _weigh_lines(scores, places.boxes[specimens], grid, model.alphabet)
+    weigh_reach(scores, places.boxes[specimens], grid, model.alphabet)
     cell = Cell(grid.pitch, grid.line_height)
     scores = log_softmax(scores)[places.shapes]
     return Evidence(model.alphabet, scores, places.boxes, places.rows, places.columns, places.shapes, windows, cell)
@@ -72,16 +70,3 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
 
 def _merit(scores: Floats) -> float:
     return float(np.exp(scores.max(axis=1)).mean())
-
-
-def _weigh_lines(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ...]) -> None:
-    """Box-drawing lines reach their cell's edges, and hyphens and bars do not. The window blurs that pixel."""
-    width, height = cell_size(grid)
-    for line, signs, reaches, falls_short in (
-        ("─", "-–—", widths(boxes) >= width, widths(boxes) < width),
-        ("│", "|¦", heights(boxes) >= height, heights(boxes) < min(height, SHORTEST_LINE * grid.tall)),
-    ):
-        if line in alphabet:
-            rivals = [alphabet.index(sign) for sign in signs if sign in alphabet]
-            scores[falls_short, alphabet.index(line)] += FALLS_SHORT
-            scores[np.ix_(np.flatnonzero(reaches), np.array(rivals, int))] += REACHES_EDGES

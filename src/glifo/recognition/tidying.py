@@ -68,7 +68,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
             continue
         junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
         junk |= _shown_spaces(glyphs) | _dirt(glyphs, on_paper)
-        junk |= _fringes(glyphs) if block.cell else _icons(glyphs)
+        junk |= _fringes(glyphs, on_paper) if block.cell else _icons(glyphs)
         illegible = _illegible(glyphs, ~junk, main) & ~junk
         lines = glyphs.runs(np.inf)
         if illegible.sum() >= FEWEST_UNREAD and (
@@ -131,7 +131,7 @@ def _dirt(glyphs: _Glyphs, on_paper: bool) -> Mask:
     return np.asarray(dust | blot | (scratchy & ((confidence < CONVINCING) | (_mean_of_run(strange, runs) > 0))))
 
 
-def _fringes(glyphs: _Glyphs) -> Mask:
+def _fringes(glyphs: _Glyphs, on_paper: bool) -> Mask:
     """Whatever lies on one side of all the block's words, if it is mostly nonsense: a tool bar, a minimap, holes."""
     words = glyphs.runs(WORD_APART)
     convincing = glyphs.confidences > CONVINCING
@@ -140,13 +140,17 @@ def _fringes(glyphs: _Glyphs) -> Mask:
     )
     fringes = np.zeros(len(words), bool)
     if wordy.any():
-        # A frame is convincing, but only where it is repeated.
-        shapes = glyphs.block.shapes[glyphs.places]
-        sound = convincing & ((glyphs.texts <= "~") | WORDY[glyphs.kinds] | (np.bincount(shapes)[shapes] > 1))
-        for places in (glyphs.block.columns[glyphs.places], glyphs.block.rows[glyphs.places]):
-            for beyond in (places < places[wordy].min(), places > places[wordy].max()):
-                beyond &= ~fringes
-                if np.count_nonzero(beyond) > ICON and sound[beyond].mean() < LEGIBLE:
+        runs = glyphs.runs(APART)
+        apart = np.bincount(runs, wordy)[runs] == 0
+        plain = (glyphs.texts <= "~") | (glyphs.kinds != SIGN)
+        sound = plain & (glyphs.confidences > MOSTLY)
+        columns, rows = glyphs.block.columns[glyphs.places], glyphs.block.rows[glyphs.places]
+        # Beside the text on paper, even a clear dash is the rim of a hole or the end of a ruled line.
+        beside = sound & ~np.isin(glyphs.texts, SCRATCHES) if on_paper else sound
+        for places, good in ((columns, beside), (rows, sound)):
+            for side in (places < places[wordy].min(), places > places[wordy].max()):
+                beyond = side & apart & ~fringes
+                if np.count_nonzero(beyond) > (0 if on_paper else ICON) and good[beyond].mean() < LEGIBLE:
                     fringes |= beyond
     return fringes
 
