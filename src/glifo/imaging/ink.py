@@ -8,19 +8,10 @@ import numpy as np
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.crops import without_surroundings
-from glifo.imaging.marks import (
-    block,
-    find_marks,
-    find_mended_marks,
-    heights,
-    is_broken,
-    join_halves,
-    never_repeats,
-    type_size,
-    widths,
-)
+from glifo.imaging.marks import SAMPLED_MARKS, block, distinct_share, find_marks, type_size
 from glifo.imaging.measuring import COARSEST_GRAIN, level_at, paper_levels, rough_size, to_grey
-from glifo.imaging.panels import paint_panels
+from glifo.imaging.mending import join_halves, mend
+from glifo.imaging.panels import outlines, paint_panels
 from glifo.imaging.plates import find_plates, find_rims, ink_on_plate
 
 WORKING_SIZE = 14  # larger type is reduced towards this height, which is about all that a window shows
@@ -32,9 +23,8 @@ STROKE_EDGE = 0.45  # of the ink's peak nearby
 PEAK_REACH = 0.4  # in sizes of type
 RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a halo or a highlight's gap
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
-MENDED_SHARE = 0.65  # if more marks than this remain, they were no pieces of anything
 MENDED_GROWTH = 1.3  # the rough size of broken type may be that of its pieces
-CRUMBS_ON_SCREEN, CRUMBS_ON_PAPER = 0.4, 0.15
+DISTINCT_ON_PAPER = 0.93
 ABOVE_GRAIN = 6  # times the level that most of the paper stays under
 LIGHT_PAPER = 100  # grey level
 EVEN_LIGHT, DEEPEST_SHADOW = 0.85, 0.38  # of the brightest paper
@@ -59,8 +49,6 @@ class Ink:
     """A coarse map of the background's level."""
     rigid: bool
     """Whether the background is flat, as on a screen, where a grid holds exactly from one edge to the other."""
-    backdrop: Pixels | None = None
-    """The background to the pixel, where it is flat."""
     scanned: bool = False
     """Whether it is surely paper: a scan in pure black and white, whose background is flat all the same."""
 
@@ -75,11 +63,10 @@ class Ink:
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
         marks = find_marks(mask)
-        broken = is_broken(marks, size) and _crumb_share(marks, size) > (CRUMBS_ON_SCREEN if rigid else CRUMBS_ON_PAPER)
-        if mended := broken and len(wholes := find_mended_marks(mask, size)) <= MENDED_SHARE * len(marks):
-            marks, size = wholes, MENDED_GROWTH * size
+        if (mended := mend(marks, mask, size, rigid)) is not None:
+            marks, size = mended, MENDED_GROWTH * size
         marks = join_halves(marks, size)
-        return cls(levels, mask, marks, mended, type_size(marks, size), reduction, paper, rigid)
+        return cls(levels, mask, marks, mended is not None, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:
         rows, columns = (
@@ -97,10 +84,10 @@ class Ink:
         return bool(abs(one - other) > SAME_PANEL)
 
 
-def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
-    """The ink of a grey or RGB picture whose type is about `size` pixels high, or as high as it seems."""
+def find_ink(pixels: Pixels) -> Ink:
+    """The ink of a grey or RGB picture."""
     grey = without_surroundings(to_grey(pixels))
-    size = size or rough_size(grey)
+    size = rough_size(grey)
     reduction = max(1, min(int(size / WORKING_SIZE), *grey.shape))
     bilevel = np.count_nonzero(np.bincount(grey[::7, ::7].ravel())) <= 2
     grey, size = _reduced(grey, reduction), size / reduction
@@ -109,24 +96,28 @@ def find_ink(pixels: Pixels, size: float | None = None) -> Ink:
     paper = cv2.resize(coarse, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
     if rigid:
         paint_panels(grey, paper, size)
-    levels = _contrast(grey, paper, size)
-    ink = Ink.of(levels if rigid else _evenly_lit(levels, paper, coarse), size, reduction, coarse, rigid)
-    if bilevel and never_repeats(ink.levels, ink.marks):
+        levels = cv2.subtract(_contrast(grey, paper, size), outlines(grey, paper, size))
+    else:
+        levels = _evenly_lit(_contrast(grey, paper, size), paper, coarse)
+    ink = Ink.of(levels, size, reduction, coarse, rigid)
+    if bilevel and len(ink.marks) >= SAMPLED_MARKS and distinct_share(levels, ink.marks) > DISTINCT_ON_PAPER:
         ink = replace(ink, rigid=False, scanned=True)
+    return _without_solids(ink, grey, paper, size)
+
+
+def _without_solids(ink: Ink, grey: Pixels, paper: Pixels, size: float) -> Ink:
+    """With the rims of discs erased, and cursors and small plates turned into the text that they hold."""
     plates = find_plates(ink.mask, ink.marks, ink.size) if ink.rigid else []
     rims = find_rims(grey, paper, ink.levels, ink.mask, ink.marks, ink.size)
     for left, top, right, bottom in ink.marks[rims].tolist():
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:
         ink.levels[plate] = ink_on_plate(grey[plate], ink.mask[plate])
-    ink = Ink.of(ink.levels, size, reduction, coarse, rigid) if plates else replace(ink, marks=ink.marks[~rims])
-    return replace(ink, backdrop=paper) if ink.rigid else ink
-
-
-def _crumb_share(marks: Ints, size: float) -> float:
-    """The area that narrow marks cover, as a share of all. Quotes and commas may be many, but cover little."""
-    areas = np.minimum(widths(marks), size) * np.minimum(heights(marks), size)
-    return float(areas[widths(marks) < size / 2].sum() / areas.sum())
+    return (
+        Ink.of(ink.levels, size, ink.reduction, ink.paper, ink.rigid)
+        if plates
+        else replace(ink, marks=ink.marks[~rims])
+    )
 
 
 def _evenly_lit(levels: Pixels, paper: Pixels, coarse: Pixels) -> Pixels:

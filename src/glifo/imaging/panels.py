@@ -14,6 +14,8 @@ LOWEST = 1.15
 WIDEST_HOLE = 1.5
 LARGE_SIDE = 6  # anything smaller must be wider than high, or it may be a letter of a heading
 WIDE = 1.4
+OUTLINE_WIDTH, OUTLINE_LENGTH = 0.14, 4
+EDGE = 12  # grey levels
 LEAST_FILL = 0.56  # frames and shades cover less of the area that they span
 
 
@@ -24,6 +26,19 @@ def paint_panels(grey: Pixels, paper: Pixels, size: float) -> None:
     if panels:  # else the commonest colour is all the paper there is, and has been found already
         for colour, area, filled in sorted(panels + _panels(grey, commonest, size), key=lambda panel: -panel[2].size):
             paper[area][filled > 0] = colour
+
+
+def outlines(grey: Pixels, paper: Pixels, size: float) -> Pixels:
+    """255 on the hairlines and bevels where two backgrounds meet, which are part of the background."""
+    found = np.zeros_like(grey)
+    if int(paper.max()) - int(paper.min()) <= EDGE:
+        return found
+    reach, length = 2 * max(1, round(OUTLINE_WIDTH * size)) + 1, OUTLINE_LENGTH * size
+    for across, along in ((block(reach, 1), block(1, length)), (block(1, reach), block(length, 1))):
+        edges = cv2.compare(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, across), (EDGE,), cv2.CMP_GT)
+        even = cv2.compare(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, along), (2 * TOLERANCE,), cv2.CMP_LE)
+        found = cv2.max(found, cv2.min(edges, cv2.dilate(even, along)))
+    return found
 
 
 def _panels(grey: Pixels, colour: int, size: float) -> list[tuple[int, tuple[slice, slice], Pixels]]:

@@ -81,7 +81,11 @@ def _number(
     """Each row's number, and the line height. Unsure rows count from the sure ones, which a scrap cannot push down."""
     gaps = np.diff(baselines[sure])
     # Sure rows far apart leave the line height open, and the others must help.
-    witnesses = sure if (sure[1:] & sure[:-1]).any() else (support > 0) | (np.count_nonzero(support) < 3)
+    witnesses = (
+        sure
+        if (sure[1:] & sure[:-1] & (np.diff(baselines) < LOOSEST * tall)).any()
+        else (support > 0) | (np.count_nonzero(support) < 3)
+    )
     line_height = _line_height(baselines[witnesses], tall, pitch, strays)
     steps = np.round(gaps / line_height)
     regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
@@ -113,7 +117,7 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None, strays: Fl
         return USUAL_LINE_HEIGHT * tall
     if pitch and pitch >= TIGHTEST * tall and (abs(gaps / pitch - np.round(gaps / pitch)) < SQUARE).all():
         return pitch  # the square tiles of a game or a home computer
-    least = float(np.median(gaps[gaps < (1 + 2 * ON_LATTICE) * np.quantile(gaps, 0.1, method="lower")]))
+    least = float(np.median(gaps[gaps < np.sort(gaps)[len(gaps) // 10] + SAME_ROW * tall]))
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
     misses = gaps / steps[:, None]
     fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75

@@ -8,7 +8,8 @@ import numpy as np
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.ink import Ink
-from glifo.imaging.marks import block, find_marks, find_mended_marks, heights, widths
+from glifo.imaging.marks import block, find_marks, heights, widths
+from glifo.imaging.mending import find_mended_marks
 
 # In sizes of type.
 SHORTEST_ACROSS, SHORTEST_DOWN = 5, 3

@@ -8,7 +8,7 @@ from numpy.polynomial.polynomial import polyval2d, polyvander2d
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.imaging.ink import LIGHT_PAPER, Ink
-from glifo.imaging.marks import block, heights, middles, widths
+from glifo.imaging.marks import block, distinct_share, heights, middles, widths
 from glifo.layout.phrases import find_phrases, glyph_sized
 from glifo.layout.rules import without_ruling
 
@@ -20,7 +20,7 @@ MARKS_PER_DEGREE = 25
 # Ridge weights, in marks. Short phrases say little of a bend, and signs that float say something false.
 STIFFNESS_OF_SLOPE, STIFFNESS_OF_FAN, STIFFNESS_OF_BEND = 0.001, 0.02, 0.1
 FEWEST_LINES, CLEAR_TREND, LEAST_KEYSTONE = 5, 0.8, 0.025
-MOST_COMPARED, DISTINCT_ON_SCREEN = 100, 0.8
+DISTINCT_ON_SCREEN = 0.8  # no page that is askew has exact copies of a glyph
 # In sizes of type.
 LOWEST_LETTER, NARROWEST_LETTER = 0.62, 0.4
 STRIP = 16
@@ -64,7 +64,11 @@ class Warp:
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""
     marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
-    if len(marks) < FEWEST_MARKS or (not ink.scanned and (_is_level(marks, ink.size) or _is_screen(ink, marks))):
+    if len(marks) < FEWEST_MARKS:
+        return ink, None
+    if not ink.scanned and (
+        _is_level(marks, ink.size) or (ink.rigid and distinct_share(ink.levels, marks) < DISTINCT_ON_SCREEN)
+    ):
         return ink, None
     levels, on_sheet = _sheet(ink, marks)
     marks = marks[on_sheet] if on_sheet.sum() >= FEWEST_MARKS else marks
@@ -105,13 +109,6 @@ def _sheet(ink: Ink, marks: Ints) -> tuple[Pixels, Mask]:
     return ink.levels & cv2.resize(sheet, ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST), (under >= low) & (
         under <= high
     )
-
-
-def _is_screen(ink: Ink, marks: Ints) -> bool:
-    """Whether glyphs are exact copies of each other, which no page that is askew has."""
-    sample = marks[:MOST_COMPARED].tolist()
-    shapes = {ink.levels[top:bottom, left:right].tobytes() for left, top, right, bottom in sample}
-    return ink.rigid and len(shapes) < DISTINCT_ON_SCREEN * len(sample)
 
 
 def _is_level(marks: Ints, size: float) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from glifo.arrays import Ints
 from glifo.document import Box
-from glifo.imaging.ink import SAME_PANEL, Ink
+from glifo.imaging.ink import Ink
 from glifo.imaging.marks import box_around, middles, widths
 from glifo.layout.grid import Grid
 from glifo.layout.regions import overlaps
@@ -13,7 +13,6 @@ from glifo.layout.rules import Frame
 
 TYPED_CONTRAST = 0.45  # of the text's; guides and separators are fainter
 UNDERLINED_SHARE = 0.25
-BLUR = 1  # pixels
 # In cells.
 ON_COLUMN = 0.12  # how far from the middle of its cell a box-drawing stroke may be
 AT_EDGE = 0.2
@@ -33,8 +32,6 @@ def is_typed(frame: Frame, grid: Grid, marks: Ints, reach: Box, ink: Ink) -> boo
     off_column = abs(grid.offsets(twins @ xs / twins.sum(axis=1))) > ON_COLUMN + 0.5 / grid.pitch
     if not overlaps(frame.box, reach) or off_column.any() or (len(xs) and not ink.rigid):
         return False
-    if _is_edge(frame, ink):
-        return False
     if len(xs) and len(ys):
         return bool((abs(grid.rises(ys) - MIDDLE) < ON_ROW).all())
     if _contrast(ink, frame.box) < TYPED_CONTRAST * _contrast(ink, Box(*marks[len(marks) // 2].tolist())):
@@ -44,23 +41,6 @@ def is_typed(frame: Frame, grid: Grid, marks: Ints, reach: Box, ink: Ink) -> boo
     return not _is_underline(frame.box, marks, grid) and _is_row_of_dashes(
         frame.box, box_around(marks), grid, reach, ink
     )
-
-
-def _is_edge(frame: Frame, ink: Ink) -> bool:
-    """Whether its longest rule has another background on each side, as the outline of a window has."""
-    if ink.backdrop is None:
-        return False
-    left, top, right, bottom = max(
-        [*frame.across.tolist(), *frame.down.tolist()], key=lambda rule: rule[2] + rule[3] - rule[0] - rule[1]
-    )
-    x, y = (left + right) // 2, (top + bottom) // 2
-    sides = (
-        ([top - 1 - BLUR, bottom + BLUR], [x, x])
-        if right - left > bottom - top
-        else ([y, y], [left - 1 - BLUR, right + BLUR])
-    )
-    one, other = ink.backdrop.ravel()[np.ravel_multi_index(sides, ink.backdrop.shape, mode="clip")].tolist()
-    return bool(abs(one - other) > SAME_PANEL)
 
 
 def _is_column_of_bars(rule: Box, text: Box, grid: Grid) -> bool:

@@ -9,7 +9,7 @@ from glifo.recognition.evidence import Evidence, Observation
 from glifo.recognition.gridded import score_tiling
 from glifo.recognition.model import Model
 from glifo.recognition.tidying import tidy
-from glifo.recognition.turning import upright_view
+from glifo.recognition.trials import best_view
 
 
 def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observation:
@@ -20,7 +20,7 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
         return observe_handwriting(pixels, model, allowed)
     if tiled := score_tiling(pixels, model):
         return Observation((tiled,))
-    view = upright_view(to_grey(pixels), model, allowed)
+    view = best_view(to_grey(pixels), model, allowed)
     blocks, unread = tidy([undo_ligatures(adapt(block, model)) for block in view.blocks], view.on_paper)
     return view.in_picture(blocks, unread)
 
@@ -29,5 +29,5 @@ def survey(pixels: Pixels, model: Model, allowed: Mask | None = None) -> list[Ev
     """Every inked place of every block as the model alone scores it, however little it makes of them."""
     if tiled := score_tiling(pixels, model):
         return [tiled]
-    view = upright_view(to_grey(pixels), model, allowed)
+    view = best_view(to_grey(pixels), model, allowed)
     return list(view.in_picture(view.blocks, []).blocks)
