@@ -20,13 +20,19 @@ def without_wallpaper(grey: Pixels) -> Pixels | None:
     # In a window, text leaves some rows of nearly every tile alone.
     flat = ((rows == rows[..., :1]).all(axis=3).sum(axis=1) > 1).view(np.uint8)
     flat = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, block(3, 3))
-    windows = np.zeros_like(flat)
-    for left, top, right, bottom in find_marks(flat).tolist():
-        tiles = flat[top:bottom, left:right]
-        windows[top:bottom, left:right] |= tiles.mean() > RECTANGULAR and tiles.size > SMALLEST_WINDOW * flat.size
-    if not SMALLEST_WINDOW < windows.mean() < MOSTLY_WINDOWS:
+    windows = [
+        np.s_[max(top - 1, 0) * TILE : (bottom + 1) * TILE, max(left - 1, 0) * TILE : (right + 1) * TILE]
+        for left, top, right, bottom in find_marks(flat).tolist()
+        if flat[top:bottom, left:right].sum()
+        > max(RECTANGULAR * (bottom - top) * (right - left), SMALLEST_WINDOW * flat.size)
+    ]
+    if not windows or flat.mean() > MOSTLY_WINDOWS:
         return None
-    inside = cv2.resize(windows, (width * TILE, height * TILE), interpolation=cv2.INTER_NEAREST) > 0
-    plain = np.full_like(grey, np.median(rows[:, 0, :, 0][windows > 0]))
-    np.copyto(plain[: height * TILE, : width * TILE], grey[: height * TILE, : width * TILE], where=inside)
+    plain = np.full_like(grey, np.median(grey[windows[0]]))
+    for window in windows:
+        own = grey[window] == np.median(grey[window])
+        rows, columns = (np.flatnonzero(own.mean(axis=axis) > 1 / 2) for axis in (1, 0))
+        if rows.size and columns.size:
+            inside = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+            plain[window][inside] = grey[window][inside]
     return plain

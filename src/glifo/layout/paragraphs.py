@@ -3,7 +3,7 @@
 import numpy as np
 
 from glifo.arrays import Pixels
-from glifo.layout.phrases import Phrase, tall_of
+from glifo.layout.phrases import Phrase
 from glifo.layout.regions import SAME_BASELINE, Obstacles, Region, gap_between, is_narrow, merge, same_size, shared_rows
 
 SCRAP = 2  # marks
@@ -15,12 +15,12 @@ TABLE_GAP = 20
 
 
 def find_paragraphs(phrases: list[Phrase], obstacles: Obstacles) -> list[Region]:
-    phrases = sorted(phrases, key=lambda phrase: phrase.box.left)
-    mask = obstacles.ink.mask
-    lines = merge((Region((phrase,), phrase.box) for phrase in phrases), lambda one, other: _one_line(one, other, mask))
+    mask, tall = obstacles.ink.mask, max((phrase.tall for phrase in phrases), default=0)
+    singles = [Region((phrase,), phrase.box) for phrase in sorted(phrases, key=lambda phrase: phrase.box.left)]
+    lines = merge(singles, lambda left, right: _one_line(left, right, mask), (LONGEST_PUNCTUATION * tall, 1))
     lines.sort(key=lambda line: line.phrases[0].baseline)
-    columns = merge(lines, lambda upper, lower: _next_line(upper, lower, obstacles))
-    return merge(columns, lambda one, other: _one_table(one, other, obstacles))
+    columns = merge(lines, lambda upper, lower: _next_line(upper, lower, obstacles), (0, NEXT_PARAGRAPH * tall))
+    return merge(columns, lambda one, other: _one_table(one, other, obstacles), (TABLE_GAP * tall, 0))
 
 
 def _one_line(left: Region, right: Region, mask: Pixels) -> bool:
@@ -54,14 +54,13 @@ def _one_table(first: Region, second: Region, obstacles: Obstacles) -> bool:
     gap = gap_between(left.box, right.box)
     if gap.top >= gap.bottom:
         return False
-    talls = tall_of(left.phrases), tall_of(right.phrases)
-    tall = max(talls)
+    tall = max(left.tall, right.tall)
     if gap.left >= gap.right:  # one reaches into the other: a scrap of a line, or more cells of a table
         narrow = is_narrow(left, tall) or is_narrow(right, tall)
         return min(left.mark_count, right.mark_count) <= SCRAP or (narrow and shared_rows(left, right, tall) > 0)
     one_row = max(region.box.bottom - region.box.top for region in (left, right)) < 2 * tall
     return (
-        same_size(*talls)
+        same_size(left.tall, right.tall)
         and gap.right - gap.left < TABLE_GAP * tall
         and (one_row or is_narrow(left, tall) or is_narrow(right, tall))
         and shared_rows(left, right, tall) > 0

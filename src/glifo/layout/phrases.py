@@ -17,6 +17,7 @@ CORE = 0.2  # marks share a line if the bands this far above and below their mid
 REACH = 0.9  # half the widest gap within a phrase
 ON_BASELINE = 0.14
 
+FEWEST_PIXELS = 4  # in the height of a letter
 TELLING_MARKS = 6  # a shorter phrase may be a blot, or keep to a pitch by chance
 TALL_QUANTILE = 0.9  # nearly any text has one tall glyph in ten
 LEAST_LETTER = 0.5  # of a tall mark's height
@@ -38,7 +39,7 @@ class Phrase:
 def find_phrases(marks: Ints, size: float) -> list[Phrase]:
     """From the top down. Type much larger than `size` is chained apart, so that an icon joins no lines."""
     usual = _chain(marks[glyph_sized(marks, size)], size)
-    large = marks[heights(marks) > LARGEST * size]
+    large = marks[heights(marks) > max(LARGEST * size, FEWEST_PIXELS)]
     if len(large):
         # A heading's lower-case letters may have passed for usual type.
         doubtful = [phrase.marks for phrase in usual if _typical_height(phrase) > LARGE_TYPE * size]
@@ -49,7 +50,7 @@ def find_phrases(marks: Ints, size: float) -> list[Phrase]:
 
 
 def glyph_sized(marks: Ints, size: float) -> Mask:
-    return np.asarray((heights(marks) >= SMALLEST * size) & (heights(marks) <= LARGEST * size))
+    return np.asarray((heights(marks) >= max(SMALLEST * size, FEWEST_PIXELS)) & (heights(marks) <= LARGEST * size))
 
 
 def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:

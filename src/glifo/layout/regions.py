@@ -1,16 +1,19 @@
 """Regions: phrases that belong together, and the tests and the order that all kinds of block share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
 
 import numpy as np
 
 from glifo.arrays import Ints
 from glifo.document import Box
 from glifo.imaging.ink import Ink
-from glifo.layout.phrases import Phrase
+from glifo.layout.phrases import Phrase, tall_of
 
 SAME_SIZE = 1.55  # the ratio of capitals to x-height, with room for rounding
+FEW_REGIONS = 12  # so few are quicker to ask than to sift
 SHARED_ROWS = 0.7
 # In tall heights.
 SAME_BASELINE = 0.25
@@ -26,7 +29,11 @@ class Region:
     phasor: complex = 0
     """Its angle is the phase of the grid, and its length the number of marks that say so."""
 
-    @property
+    @cached_property
+    def tall(self) -> float:
+        return tall_of(self.phrases)
+
+    @cached_property
     def mark_count(self) -> int:
         return sum(len(phrase.marks) for phrase in self.phrases)
 
@@ -54,14 +61,29 @@ class Obstacles:
         return bool(spanning.any()) or self.ink.on_different_panels(left, right)
 
 
-def merge(regions: Iterable[Region], belong_together: Callable[[Region, Region], bool]) -> list[Region]:
-    """Join regions until no two belong together."""
-    merged: list[Region] = []
-    for region in regions:
-        while (host := next((i for i in reversed(range(len(merged))) if belong_together(merged[i], region)), -1)) >= 0:
-            region = merged.pop(host) + region
-        merged.append(region)
-    return merged
+def merge(
+    regions: Sequence[Region],
+    belong_together: Callable[[Region, Region], bool],
+    reach: tuple[float, float] = (inf, inf),
+) -> list[Region]:
+    """Join regions until no two belong together. Those further apart than `reach`, across or down, are not asked."""
+    merged: dict[int, Region] = {}
+    # Each as (-left, -top, right, bottom) and widened, so that one comparison finds all that are within reach.
+    spheres = np.full((len(regions), 4), -inf)
+    for number, region in enumerate(regions):
+        while True:
+            left, top, right, bottom = region.box
+            crowded = len(merged) > FEW_REGIONS
+            near = (
+                np.flatnonzero((spheres[:number] > (-right, -bottom, left, top)).all(axis=1)).tolist()
+                if crowded
+                else merged
+            )
+            if (host := next((other for other in reversed(near) if belong_together(merged[other], region)), -1)) < 0:
+                break
+            region, spheres[host] = merged.pop(host) + region, -inf
+        merged[number], spheres[number] = region, (reach[0] - left, reach[1] - top, right + reach[0], bottom + reach[1])
+    return list(merged.values())
 
 
 def overlaps(first: Box, second: Box) -> bool:
