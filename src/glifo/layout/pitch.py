@@ -16,6 +16,7 @@ NEIGHBOURS = 5  # marks are compared this far along a phrase: enough to expose p
 PITCHES = (0.45, 1.9)  # in heights of a typical mark; halves and thirds of a pitch fit as well, but fall outside
 COMMON_PITCHES = (0.6, 1.65)  # in tall heights
 WIDEST_OVERHANG = 1.12  # the usual glyph is no wider than this many cells
+ROOMIEST = 2.1  # widths of a wide glyph; a wider step has a space in it
 PITCH_STEP = 1.008
 CANDIDATES = 3
 DISTANCE_BINS_PER_PIXEL = 2
@@ -81,11 +82,12 @@ def common_pitch(marks: Ints, tall: float) -> float | None:
     )[0]
     if len(centres) < NEIGHBOURS or np.ptp(centres) < tall:
         return None
-    frequencies = np.arange(
-        1 / COMMON_PITCHES[1] / tall,
-        1 / max(COMMON_PITCHES[0] * tall, np.median(widths(marks)) / WIDEST_OVERHANG),
-        0.05 / np.ptp(centres),
+    usual, wide = np.quantile(widths(marks), (0.5, 0.9))
+    least, most = (
+        max(COMMON_PITCHES[0] * tall, usual / WIDEST_OVERHANG),
+        min(COMMON_PITCHES[1] * tall, ROOMIEST * max(wide, tall / 2)),
     )
+    frequencies = np.arange(1 / most, 1 / least, 0.05 / np.ptp(centres))
     if len(frequencies) < 3:
         return None
     agreements = abs(np.exp(2j * np.pi * np.outer(frequencies, centres[:: 1 + len(centres) // 200])).mean(axis=1))

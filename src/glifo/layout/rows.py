@@ -14,6 +14,7 @@ MIDDLE = 0.42  # from the baseline up to the middle of a row
 SAME_ROW = 0.6
 TIGHTEST, LOOSEST, USUAL_LINE_HEIGHT = 1.05, 3.05, 1.7
 LOWEST_LETTER, BRACKET = 0.62, 1.12
+BRACKET_WIDTH = 0.55  # of its own height
 HANGING = 0.7  # the share of a bracket's extra height that is below the baseline
 LOOSEST_ON_GRID = 3.3  # cells
 ON_LATTICE = 0.18  # of a line height
@@ -67,7 +68,11 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
 
 def _baselines(marks: Ints, rows: Ints, tall: float) -> tuple[Floats, Ints]:
     """Each row's baseline, and how many different letters stand on it. Brackets hang below, and signs float."""
-    drops = np.maximum(heights(marks) - tall, 0) * (heights(marks) > BRACKET * tall) * (widths(marks) < tall / 2)
+    drops = (
+        np.maximum(heights(marks) - tall, 0)
+        * (heights(marks) > BRACKET * tall)
+        * (widths(marks) < BRACKET_WIDTH * heights(marks))
+    )
     baselines = baselines_of(marks - np.outer(HANGING * drops, (0, 1, 0, 1)), rows).round()
     letters = (heights(marks) > LOWEST_LETTER * tall) & (drops == 0)
     standing = letters & (abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1))

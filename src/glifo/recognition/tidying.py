@@ -68,7 +68,7 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
             continue
         junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
         junk |= _shown_spaces(glyphs) | _dirt(glyphs, on_paper)
-        junk |= _fringes(glyphs, on_paper) if block.cell else _icons(glyphs)
+        junk |= _fringes(glyphs, junk, on_paper) if block.cell else _icons(glyphs)
         illegible = _illegible(glyphs, ~junk, main) & ~junk
         lines = glyphs.runs(np.inf)
         if illegible.sum() >= FEWEST_UNREAD and (
@@ -131,14 +131,14 @@ def _dirt(glyphs: _Glyphs, on_paper: bool) -> Mask:
     return np.asarray(dust | blot | (scratchy & ((confidence < CONVINCING) | (_mean_of_run(strange, runs) > 0))))
 
 
-def _fringes(glyphs: _Glyphs, on_paper: bool) -> Mask:
+def _fringes(glyphs: _Glyphs, junk: Mask, on_paper: bool) -> Mask:
     """Whatever lies on one side of all the block's words, if it is mostly nonsense: a tool bar, a minimap, holes."""
     words = glyphs.runs(WORD_APART)
     convincing = glyphs.confidences > CONVINCING
     wordy = (np.bincount(words, convincing & WORDY[glyphs.kinds])[words] >= ICON) & (
         _mean_of_run(convincing, words) > LEGIBLE
     )
-    fringes = np.zeros(len(words), bool)
+    fringes = junk.copy()
     if wordy.any():
         runs = glyphs.runs(APART)
         apart = np.bincount(runs, wordy)[runs] == 0

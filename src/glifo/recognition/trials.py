@@ -21,12 +21,14 @@ TRIAL_SIDE = 22  # of the square on which turns are tried, in sizes of a glyph
 def best_view(grey: Pixels, model: Model, allowed: Mask | None) -> View:
     view = View.of(grey, 0, model, allowed)
     clear = _clear_glyphs(view)
-    if len(clear) < FEWEST_GLYPHS or clear.mean() > UPSIDE_DOWN_SHARE:
+    if clear.size and clear.mean() > UPSIDE_DOWN_SHARE:
         return view
     if view.on_paper and (windows := without_wallpaper(grey)) is not None:
         other = View.of(windows, 0, model, allowed)
         if _merit(other) > LEAST_GAIN * _merit(view):
             return other
+    if len(clear) < FEWEST_GLYPHS:
+        return view
     part = _middle_of_text(grey, view)
     turns = range(0, 4, 1 if clear.mean() < SIDEWAYS_SHARE else 2)
     merits = {quarters: _merit(View.of(part, quarters, model, None)) for quarters in turns}
