@@ -52,7 +52,9 @@ def test_ruled_and_green_bar_paper():
 
 def test_show_through():
     front = sheet(LISTING).image.convert("L")
-    back = ImageOps.mirror(front).rotate(0, translate=(7, 19), fillcolor=255).point(lambda level: 210 + level * 45 // 255)
+    back = (
+        ImageOps.mirror(front).rotate(0, translate=(7, 19), fillcolor=255).point(lambda level: 210 + level * 45 // 255)
+    )
     assert read(scanned(Image.fromarray(np.minimum(front, back)))) == LISTING
 
 
@@ -67,3 +69,26 @@ def test_letters_made_of_separate_dots():
 
 def test_proportional_type_on_paper():
     assert read(scanned(typeset(PROSE, SERIF, 36, margin=100), curl=6)) == PROSE
+
+
+def test_squared_paper():
+    page = sheet(LISTING)
+    for step in range(0, page.image.width, 47):
+        page.draw.line((step, 0, step, page.image.height), "#b8c4d8", 2)
+        page.draw.line((0, step, page.image.width, step), "#b8c4d8", 2)
+    assert read(scanned(page.write(LISTING).image)) == LISTING
+
+
+def test_a_few_words_on_a_large_grainy_page():
+    text = "Returned unpaid on 23 March,\nsee the second statement"
+    page = Image.new("RGB", (2000, 2400), "white")
+    page.paste(sheet(text).image, (300, 500))
+    assert read(scanned(page)) == text
+
+
+def test_what_lies_beyond_a_level_scan_in_black_and_white():
+    page = scanned(sheet(LISTING, size=44).image, angle=0.05) > 130
+    beyond = np.zeros((len(page), 700), bool)
+    advert = np.asarray(typeset("Visit your nearest\ndealer this week", size=60).convert("L")) < 128
+    beyond[300 : 300 + len(advert), 40 : 40 + advert.shape[1]] = advert
+    assert read(Image.fromarray(np.hstack([beyond, page]))) == LISTING
