@@ -41,10 +41,10 @@ def evaluate_page(page: Page, model: Model) -> Evaluation:
     found = [(character, glyph) for glyph in glyphs for character in "".join(glyph.text.split())]
     readings = Counter((character, character) for character, _ in truth)
     mistakes: list[Mistake] = []
-    for tag, at, read_at in Levenshtein.editops(*("".join(pair[0] for pair in each) for each in (truth, found))):
-        true, place = truth[min(at, len(truth) - 1)]
-        text, glyph = found[min(read_at, len(found) - 1)] if found else ("", None)
-        true, text = ("" if tag == "insert" else true), ("" if tag == "delete" else text)
+    for edit in Levenshtein.editops(*("".join(pair[0] for pair in each) for each in (truth, found))):
+        true, place = truth[min(edit.src_pos, len(truth) - 1)]
+        text, glyph = found[min(edit.dest_pos, len(found) - 1)] if found else ("", None)
+        true, text = ("" if edit.tag == "insert" else true), ("" if edit.tag == "delete" else text)
         readings[true, true] -= 1
         readings[true, text] += 1
         if len(mistakes) < MAX_MISTAKES:

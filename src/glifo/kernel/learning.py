@@ -19,10 +19,11 @@ AVERAGED_SWEEPS = 8
 class Learning:
     """What the two rules share. They change `cache.weights` in place."""
 
-    def __init__(self, cache: Cache, labels: Ints, random: np.random.Generator) -> None:
+    def __init__(self, cache: Cache, labels: Ints, settled: int, random: np.random.Generator) -> None:
         self.cache, self.labels, self.random = cache, labels, random
         self.leads = np.full(len(labels), -np.inf, np.float32)
         """By how much each sample's own class led, when it was last met."""
+        self.leads[:settled] = np.inf
         self.trials: list[tuple[Floats, Ints]] = []
         """Activations and labels of samples before they were learnt: held-out data for free."""
         self.updates = 0
@@ -31,7 +32,7 @@ class Learning:
         """Go through the samples once, and return the share that were wrong when they were met."""
         self.updates = 0
         order = self.random.permutation(self._due())
-        first, weighted = np.isinf(self.leads).all(), self.cache.weights.any(axis=1)
+        first, weighted = np.isinf(self.leads).all(), np.count_nonzero(self.cache.weights, axis=1) > 0
         if first:  # support vectors of earlier learning go first, so that they can give way to the new samples
             order = order[np.argsort(~weighted[order], kind="stable")]
         last = min(LATEST_TRIALS, (len(order) + 1) // 2)
@@ -39,13 +40,13 @@ class Learning:
             activations = self._learn(block)
             if first and left < last:
                 self.trials.append((activations[~weighted[block]], self.labels[block[~weighted[block]]]))
-        return np.count_nonzero(self.leads <= 0) / max(np.count_nonzero(~weighted) if first else len(self.leads), 1)
+        return float(np.mean(self.leads[~weighted if first else self.leads < np.inf] <= 0))
 
     def final_weights(self) -> Floats:
         return self.cache.weights
 
     def _due(self) -> Ints:
-        return np.arange(len(self.labels))
+        return np.flatnonzero(self.leads < np.inf)
 
     def _learn(self, block: Ints) -> Floats:
         """Learn from these samples, and return the activations that they had before."""
@@ -86,8 +87,8 @@ class TextbookLearning(Learning):
 class MarginLearning(Learning):
     """Margin updates on new samples, rehearsal of the support vectors, and averaged weights."""
 
-    def __init__(self, cache: Cache, labels: Ints, random: np.random.Generator, hardness: float) -> None:
-        super().__init__(cache, labels, random)
+    def __init__(self, cache: Cache, labels: Ints, settled: int, random: np.random.Generator, hardness: float) -> None:
+        super().__init__(cache, labels, settled, random)
         points = cache.kernel.points(cache.samples[:: 1 + len(labels) // FIRST_BLOCK])
         typical = float(np.abs(cache.kernel.between(points, points).diagonal()).mean()) or 1.0
         self._cap = float(np.float32(hardness / typical))

@@ -23,6 +23,7 @@ Rule = Literal["margin", "textbook"]
 
 MOST_EPOCHS = 40
 ENOUGH_VISITS = 5000  # the margin rule rehearses as it goes, so only small sets gain from a second epoch
+FEWEST_COPIES = 500
 FEWEST_TRIALS = 100  # fewer held-out samples than this do not replace an earlier calibration
 FILE_KIND = "kernel perceptron"
 
@@ -50,6 +51,8 @@ class Learnt:
     """Support vector × class."""
     width: int | None
     sharpness: float
+    settled: int
+    """How many of the first support vectors carry others' weight under a budget. Learning leaves them alone."""
 
     @cached_property
     def points(self) -> Array:
@@ -139,15 +142,15 @@ class Perceptron:
 
         if epochs is not None and epochs < 1:
             raise UsageError(f"epochs must be at least 1, not {epochs}")
-        given = _checked(self.kernel, samples, self._learnt and self._learnt.width)
+        given = _checked(self.kernel, samples, self._learnt.width if self._learnt else None)
         start = self._joined(given, as_labels(labels, len(given)), np.asarray(classes))
         precomputed = isinstance(start.kernel, Precomputed)
         kernel = Custom(lambda left, right: given[np.ix_(left, right)]) if precomputed else start.kernel
         cache = Cache(kernel, start.support, start.weights, self.memory)
-        shared = cache, start.labels, np.random.default_rng(self.seed)
+        shared = cache, start.labels, start.settled, np.random.default_rng(self.seed)
         learning = MarginLearning(*shared, self.hardness) if self.rule == "margin" else TextbookLearning(*shared)
         try:
-            for number in range(1, 1 + (epochs or self.most_epochs(len(start.labels)))):
+            for number in range(1, 1 + (epochs or self.most_epochs(len(given)))):
                 error = learning.epoch()
                 if on_epoch:
                     on_epoch(Epoch(number, error, len(cache.support())))
@@ -204,6 +207,7 @@ class Perceptron:
             "weights": learnt.weights,
             "width": learnt.width,
             "sharpness": learnt.sharpness,
+            "settled": learnt.settled,
         }
 
     @classmethod
@@ -212,9 +216,9 @@ class Perceptron:
         if state["kernel"] is None and kernel is None:
             raise UsageError("it was learnt with a kernel function, which must be passed as `kernel`")
         chosen = kernel_from_state(state["kernel"]) if state["kernel"] else kernel
-        perceptron = cls(chosen, rule=state["rule"], hardness=state["hardness"], budget=state["budget"])
+        perceptron = cls(chosen, rule=state["rule"], hardness=float(state["hardness"]), budget=state["budget"])
         classes, labels, weights = np.array(state["classes"]), state["labels"], state["weights"]
-        width, sharpness = state["width"], float(state["sharpness"])
+        width, sharpness, settled = state["width"], float(state["sharpness"]), int(state["settled"])
         if isinstance(chosen, Precomputed):
             support = np.arange(width)[state["support"]]
         else:
@@ -226,9 +230,10 @@ class Perceptron:
             and np.isin(labels, np.arange(len(classes))).all()
             and np.isfinite(weights).all()
             and 0 < sharpness < math.inf
+            and 0 <= settled <= len(support)
         ):
             raise UsageError("the perceptron's classes, support vectors and weights do not agree")
-        perceptron._learnt = Learnt(perceptron.kernel, classes, support, labels, weights, width, sharpness)
+        perceptron._learnt = Learnt(perceptron.kernel, classes, support, labels, weights, width, sharpness, settled)
         return perceptron
 
     def save(self, target: StrPath | BinaryIO) -> None:
@@ -245,35 +250,40 @@ class Perceptron:
             if old or len(samples) != width:
                 raise UsageError("a precomputed kernel is learnt once, from a square matrix of all training samples")
             samples = np.arange(len(samples))
-        if old and (old.classes.dtype.kind in "US") != (labels.dtype.kind in "US") and labels.dtype != object:
+        classes = np.unique(np.concatenate([labels, announced]) if len(announced) else labels)
+        if old is None:
+            weights, places = np.zeros((len(samples), len(classes)), np.float32), np.searchsorted(classes, labels)
+            return Learnt(self.kernel.fitted(samples), classes, samples, places, weights, width, 0.0, 0)
+        if isinstance(old.classes[0], str) != isinstance(classes[0], str):
             raise UsageError("labels must be all text or all numbers, as they were when learning began")
-        known = [part for part in (announced, old and old.classes) if part is not None and len(part)]
-        classes = np.unique(np.concatenate([labels, *known]))
-        if old:
-            samples = np.concatenate([old.support, samples])
-            labels = np.concatenate([old.classes[old.labels], labels])
+        # A new class needs samples to be told from, so some settled vectors are then met again, as copies.
+        is_new = not np.isin(labels, old.classes[old.labels]).all()
+        again = slice(0, old.settled * is_new, 1 + old.settled // max(len(labels), FEWEST_COPIES))
+        classes = np.union1d(classes, old.classes)
+        samples = np.concatenate([old.support, old.support[again], samples])
+        places = np.searchsorted(
+            classes, np.concatenate([old.classes[old.labels], old.classes[old.labels[again]], labels])
+        )
         weights = np.zeros((len(samples), len(classes)), np.float32)
-        if old:
-            weights[: len(old.support), np.searchsorted(classes, old.classes)] = old.weights
-        kernel, sharpness = (old.kernel, old.sharpness) if old else (self.kernel.fitted(samples), 0.0)
-        return Learnt(kernel, classes, samples, np.searchsorted(classes, labels), weights, width, sharpness)
+        weights[: len(old.support), np.searchsorted(classes, old.classes)] = old.weights
+        return replace(old, classes=classes, support=samples, labels=places, weights=weights)
 
     def _keep(self, start: Learnt, kernel: Kernel, weights: Floats, trials: list[tuple[Floats, Ints]]) -> None:
         if not np.isfinite(weights).all():
             raise TrainingError("the perceptron's weights overflowed; scale the samples or the kernel down")
         # A single class needs no weights, but its samples are all there is to set against the next one.
         kept = np.flatnonzero(weights.any(axis=1) | (len(start.classes) == 1))
-        weights = weights[kept]
+        weights, settled, sharpness = weights[kept], int(np.searchsorted(kept, start.settled)), start.sharpness or 1.0
         if self.budget and len(kept) > self.budget:
-            chosen, weights = within_budget(kernel, start.support[kept], weights, int(self.budget))
-            kept = kept[chosen]
-        learnt = replace(start, support=start.support[kept], labels=start.labels[kept], weights=weights)
-        sharpness = start.sharpness or 1.0
-        if trials:
-            activations, labels = map(np.concatenate, zip(*trials, strict=True))
-            if not start.sharpness or len(labels) >= FEWEST_TRIALS:
-                sharpness = fit_sharpness(activations, labels)
-        self._learnt = replace(learnt, sharpness=sharpness)
+            random = np.random.default_rng(self.seed)
+            chosen, weights = within_budget(kernel, start.support[kept], weights, int(self.budget), random)
+            kept, settled = kept[chosen], len(chosen)
+        if sum(len(labels) for _, labels in trials) >= (FEWEST_TRIALS if start.sharpness else 1):
+            sharpness = fit_sharpness(*map(np.concatenate, zip(*trials, strict=True)))
+        support, labels = start.support[kept], start.labels[kept]
+        self._learnt = replace(
+            start, support=support, labels=labels, weights=weights, sharpness=sharpness, settled=settled
+        )
 
 
 def _checked(kernel: Kernel, samples: Any, width: int | None) -> Array:

@@ -10,7 +10,7 @@ from glifo.recognition.gradients import gradients
 
 def pixels(windows: Pixels) -> Floats:
     """An input for each pixel, row by row: 0 on paper, 1 on full ink."""
-    return windows.reshape(len(windows), windows.shape[1] * windows.shape[2]) * np.float32(1 / 255)
+    return np.multiply(windows.reshape(len(windows), windows.shape[1] * windows.shape[2]), np.float32(1 / 255))
 
 
 def signed_pixels(windows: Pixels) -> Floats:

@@ -24,5 +24,5 @@ def warp(windows: Pixels, random: np.random.Generator, strength: float = 1.0) ->
     for place, (turn, stretch) in enumerate(zip(turns, np.exp(stretches), strict=True)):
         source = cv2.transform(grid, SHRINK * np.array([[stretch, turn], [-turn, 1]]))
         source += cv2.resize(fields[place], (width, height), interpolation=cv2.INTER_CUBIC)
-        warped[place] = cv2.remap(windows[place], *cv2.split(source), cv2.INTER_LINEAR)
+        warped[place] = cv2.remap(windows[place], source[..., 0].copy(), source[..., 1].copy(), cv2.INTER_LINEAR)
     return warped

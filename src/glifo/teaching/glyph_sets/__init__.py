@@ -23,8 +23,8 @@ def is_glyph_set(path: StrPath) -> bool:
         return bool(class_folders(Path(path)))
     try:
         start = unpack_start(path, MEGABYTE // 8)
-    except InputError:
-        return False
+    except InputError:  # no other source comes packed, and reading it will say what is wrong
+        return os.path.isfile(path)  # noqa: PTH113
     return is_idx(start) or bool(_ROW.search(start.replace(b"\0", b"")))  # UTF-16 has zeros between its digits
 
 

@@ -20,7 +20,8 @@ ROUNDING = 0.01  # by how much a pixel may overshoot its range
 
 _SPARSE = re.compile(r"\S+\s+[0-9]+:\S")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
-_DECIMAL_LABEL = re.compile(r"\+[0-9]+|[-+]?[0-9]+[.,]0*|[-+]?[0-9][.,][0-9]+[eE]\+[0-9]{1,2}")
+_DECIMAL_LABEL = re.compile(r"\+[0-9]+|[-+]?[0-9]+[.,]0*|[-+]?[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{1,2}")
+_NO_LABEL = re.compile(r"nan|-?inf|#?n/a|null|total|#[A-Z/0]{3,}[!?]", re.IGNORECASE)  # what spreadsheets leave
 _EMPTY = re.compile(r"""[\s,;|"'\x1a]*""")
 
 
@@ -66,22 +67,33 @@ def _dense(path: Path, rows: list[_Row]) -> tuple[list[_Row], list[str], Floats]
     width = len(opening[first])
     header = [name.strip().lower() for name in opening[first - 1]] if first else []
     header = header if len(header) == width else []
-    skipped = int(bool(header) and header[0] in INDEX_NAMES and not _is_square(width - 1))
-    label_place = next((place for place, name in enumerate(header) if name in LABEL_NAMES), skipped) - skipped
+    label_column, pixel_columns = _columns(header, width)
     rows = [row for row in rows[first:] if not (first and row.text == rows[first - 1].text) and not _is_comment(row)]
-    labels, values = [], _matrix(path, len(rows), width - skipped - 1)
+    labels, values = [], _matrix(path, len(rows), len(pixel_columns))
     for row, pixels in zip(rows, values, strict=True):
-        fields = _fields(row.text, separator)[skipped:]
-        if len(fields) != len(pixels) + 1:
+        fields = _fields(row.text, separator)
+        if len(fields) != width:
             raise InputError(
-                f"{path}, row {row.number}: has {len(fields) - 1} pixels, and row {rows[0].number} has {len(pixels)}; "
+                f"{path}, row {row.number}: has {len(fields) - 1} pixels, and row {rows[0].number} has {width - 1}; "
                 "give every row the same number"
             )
-        labels.append(fields.pop(label_place))
+        labels.append(fields[label_column])
         if separator != "," and "," in row.text:
             fields = [field.replace(",", ".") for field in fields]
-        pixels[:] = _numbers(fields, f"{path}, row {row.number}")
+        pixels[:] = _numbers([fields[column] for column in pixel_columns], f"{path}, row {row.number}")
     return rows, labels, values
+
+
+def _columns(header: list[str], width: int) -> tuple[int, list[int]]:
+    """The label's column and the pixels'. Where a header numbers the pixels, any other column is passed over."""
+    columns = list(range(width))
+    if header and not _is_square(width - 1):
+        columns = [column for column in columns if header[column] not in INDEX_NAMES] or columns
+    label = next((column for column in columns if header and header[column] in LABEL_NAMES), columns[0])
+    columns.remove(label)
+    numbers = {column: list(map(int, re.findall("[0-9]{1,9}", header[column]))) for column in columns if header}
+    numbered = sorted(filter(numbers.get, columns), key=numbers.__getitem__)
+    return label, numbered if len(numbered) >= FEWEST_PIXELS else columns
 
 
 def _sparse(path: Path, rows: list[_Row]) -> tuple[list[_Row], list[str], Floats]:
@@ -117,7 +129,7 @@ def _matrix(path: Path, glyphs: int, pixels: int) -> Floats:
 def _separator(line: str) -> str | None:
     """None stands for any run of white space. Commas come last, since they may be decimal ones."""
     found = next((mark for mark in "\t;|" if line.count(mark) >= FEWEST_PIXELS), None)
-    spaced = len(line.replace(", ", ",").split()) > max(FEWEST_PIXELS, line.count(",") - 1)
+    spaced = len(re.sub(r" ?, *", ",", " ".join(line.split())).split()) > max(FEWEST_PIXELS, line.count(",") - 1)
     return found or (None if spaced else ",")
 
 
@@ -141,7 +153,7 @@ def _is_glyph(fields: list[str]) -> bool:
 
 
 def _is_comment(row: _Row) -> bool:
-    return bool(re.match(r"#\s*[^\W\d]", row.text))  # "#" followed by pixels is a label
+    return bool(re.match(r"#(?:\s+[^\W\d]|\s*$)", row.text))  # "#" followed by pixels is a label
 
 
 def _is_square(number: int) -> bool:
@@ -162,7 +174,7 @@ def _numbers(fields: list[str], where: str) -> Floats:
 def _label(field: str, where: str) -> str:
     """Programs that store everything as floating point write 3 as 3.0000 or 3.0e+00."""
     label = checked_label(field, where)
-    if label.lower() == "nan":
-        raise InputError(f"{where}: its label is NaN; correct or remove the row")
+    if _NO_LABEL.fullmatch(label):
+        raise InputError(f"{where}: its label is {label}; correct or remove the row")
     number = float(label.replace(",", ".")) if _DECIMAL_LABEL.fullmatch(label) else math.nan
     return str(int(number)) if number.is_integer() else label
