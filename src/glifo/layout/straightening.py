@@ -1,6 +1,7 @@
 """Straighten paper: one turn for skew, then one smooth surface for curl and perspective."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -31,6 +32,7 @@ MARGIN = 6
 LEVEL_SHARPNESS = 1.25
 BEYOND_SHEET = 0.3  # of the paper's brightness; no shadow is this dark
 SHEET_EDGE = 5  # steps of the coarse map of the paper
+TILE = 512  # pixels
 MAP_STEP = 8  # pixels between the points at which the warp is computed
 
 
@@ -55,6 +57,25 @@ class Warp:
             xs, ys = x + (xs - x) * scales, y + (scales - 1) * half / self.keystone
         risen = ys + polyval2d(*_scaled(xs, ys, self.area), self.surface)
         return _turn(xs, ys + polyval2d(*_scaled(xs, risen, self.area), self.surface), self.angle)
+
+    def apply(self, levels: Pixels, width: int, height: int) -> Pixels:
+        """A tile at a time, which bounds the memory of the maps and keeps within OpenCV's largest picture."""
+        straight = np.zeros((height, width), np.uint8)
+        for top, left in product(range(0, height, TILE), range(0, width, TILE)):
+            tile = straight[top : top + TILE, left : left + TILE]
+            # One more knot on every side, where enlarging the map would otherwise repeat its edge.
+            down, across = (MAP_STEP * (np.arange(-1, side // MAP_STEP + 2) + 0.5) for side in tile.shape)
+            knots = np.array(self.source(*np.meshgrid(left + across, top + down))) - 0.5
+            (x0, y0), (x1, y1) = np.maximum([knots.min(axis=(1, 2)), knots.max(axis=(1, 2)) + 2], 0).astype(int)
+            if (patch := levels[y0:y1, x0:x1]).size:
+                x_map, y_map = (
+                    cv2.resize((places - start).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
+                    for places, start in zip(knots, (x0, y0), strict=True)
+                )
+                tile[:] = cv2.remap(patch, x_map, y_map, cv2.INTER_LINEAR)[MAP_STEP:, MAP_STEP:][
+                    : len(tile), : tile.shape[1]
+                ]
+        return straight
 
     def source_boxes(self, boxes: Ints) -> Ints:
         xs, ys = self.source(boxes[:, [0, 2, 0, 2]].astype(float), boxes[:, [1, 1, 3, 3]].astype(float))
@@ -86,12 +107,7 @@ def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     left, top = np.maximum(area[:2] - MARGIN * ink.size, np.min(corners, axis=1) - ink.size) - room
     right, bottom = np.minimum(area[2:] + MARGIN * ink.size, np.max(corners, axis=1) + ink.size) + room
     warp = Warp(angle, surface, area, (left, top), keystone)
-    across, down = (MAP_STEP * (np.arange(side // MAP_STEP + 1) + 0.5) for side in (right - left, bottom - top))
-    x_map, y_map = (
-        cv2.resize((knots - 0.5).astype(np.float32), None, fx=MAP_STEP, fy=MAP_STEP)
-        for knots in warp.source(*np.meshgrid(across, down))
-    )
-    straight = without_ruling(cv2.remap(levels, x_map, y_map, cv2.INTER_LINEAR), ink.size)
+    straight = without_ruling(warp.apply(levels, int(right - left), int(bottom - top)), ink.size)
     return Ink.of(straight, ink.size, ink.reduction, ink.paper, rigid=False), warp
 
 

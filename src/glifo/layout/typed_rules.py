@@ -55,8 +55,10 @@ def _is_underline(rule: Box, marks: Ints, grid: Grid) -> bool:
 
 
 def _is_row_of_dashes(rule: Box, text: Box, grid: Grid, reach: Box, ink: Ink) -> bool:
-    if rule.left < reach.left or not ink.rigid:
-        return reach.left <= rule.left and rule.right <= reach.right
+    if rule.left < reach.left:
+        return False
+    if not ink.rigid:  # a rule on a screen may run on as far as it likes, but a longer one on paper is printed on it
+        return rule.right <= reach.right
     # Above or below all the text it may as well be the edge of a window, unless it is thin and fills whole cells.
     insets = grid.offsets(np.array([rule.left, rule.right]) + grid.pitch / 2)
     whole_cells = bool((abs(insets) < AT_EDGE).all())

@@ -12,6 +12,7 @@ from glifo.recognition.alphabets import FRAME, among, kinds_of
 from glifo.recognition.evidence import Evidence
 
 FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
+BARE_DOUBLE_RULE = (0.3, 0.7)  # the chances that it is ═ and that it is =
 SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
 
 
@@ -28,7 +29,7 @@ def weigh_reach(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ..
 
 
 def undo_ligatures(evidence: Evidence) -> Evidence:
-    """Coding faces join -> and === into lines. Where nothing else is drawn, only a plain ─ rule is one."""
+    """Coding faces join -> and === into lines. Where nothing else is drawn, such a line is likelier the signs."""
     alphabet, best = evidence.alphabet, evidence.scores.argmax(axis=1)
     level = among(alphabet, "─═")[best]
     if not level.any() or ((kinds_of(alphabet)[best] == FRAME) & ~level).sum() > 1:
@@ -36,9 +37,10 @@ def undo_ligatures(evidence: Evidence) -> Evidence:
     scores = evidence.scores.copy()
     words = np.cumsum((np.diff(evidence.columns, prepend=0) != 1) | (np.diff(evidence.rows, prepend=0) != 0))
     mixed: Mask = np.bincount(words, ~level)[words] > 0
-    for line, sign, meant in (("─", "-", mixed), ("═", "=", True)):
+    for line, sign, bare in (("─", "-", False), ("═", "=", True)):
         if line in alphabet and sign in alphabet:
-            drawn, typed = alphabet.index(line), alphabet.index(sign)
-            swapped = np.flatnonzero((best == drawn) & meant)[:, None]
-            scores[swapped, [drawn, typed]] = scores[swapped, [typed, drawn]]
+            pair = [alphabet.index(line), alphabet.index(sign)]
+            swapped, open_ = (np.flatnonzero((best == pair[0]) & which)[:, None] for which in (mixed, ~mixed & bare))
+            scores[swapped, pair] = scores[swapped, pair[::-1]]
+            scores[open_, pair] = np.log(BARE_DOUBLE_RULE) + np.logaddexp(*evidence.scores[open_, pair].T)[:, None]
     return replace(evidence, scores=scores)
