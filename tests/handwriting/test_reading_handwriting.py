@@ -108,3 +108,9 @@ def test_a_form_s_printed_labels_give_no_digits(height):
     draw.text((20, 150), "Please enter the total amount", "black", font)
     draw.text((20, 245), "Student number", "black", font)
     assert text_of(picture) == f"{NUMBER}\n{NUMBER}"
+
+
+def test_a_tight_crop_across_two_shades_of_paper_loses_no_stroke():
+    picture = Paper().write(NUMBER).photo()[42:104, 50:-150]
+    picture[:22] = picture[:22] * 0.75
+    assert text_of(picture) == NUMBER

@@ -10,7 +10,8 @@ from glifo.recognition.gradients import gradients
 
 def pixels(windows: Pixels) -> Floats:
     """An input for each pixel, row by row: 0 on paper, 1 on full ink."""
-    return np.multiply(windows.reshape(len(windows), windows.shape[1] * windows.shape[2]), np.float32(1 / 255))
+    rows: Floats = windows.reshape(len(windows), windows.shape[1] * windows.shape[2]) * np.float32(1 / 255)
+    return rows
 
 
 def signed_pixels(windows: Pixels) -> Floats:
@@ -22,7 +23,8 @@ def balanced_pixels(windows: Pixels) -> Floats:
     """Pixels with a mean of 0 and a length of 1, so that a learning rate means the same for cells of any size."""
     rows = pixels(windows)
     rows -= rows.mean(axis=1, keepdims=True)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return rows
 
 
 FEATURES: dict[str, Callable[[Pixels], Floats]] = {

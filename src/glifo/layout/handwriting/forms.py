@@ -53,7 +53,7 @@ def bare_forms(ink: Pixels, size: float) -> Pixels:
     lines = cv2.max(level, upright)
     if not lines.any():
         return lines
-    bare_upright = _bare(cv2.transpose(cv2.bitwise_and(ink, ~level | upright)), cv2.transpose(upright), size)
+    bare_upright = _bare(cv2.transpose(cv2.bitwise_and(ink, cv2.max(~level, upright))), cv2.transpose(upright), size)
     bare: Pixels = _bare(ink & (~upright | level), level, size) | cv2.transpose(bare_upright)
     # Junctions and blots of the lines are left too, but no stroke leads away from them.
     is_stroke = (cv2.dilate(lines, block(3, 3)) == 0) | (ink > BLOT_MARGIN * np.quantile(ink[lines > 0], 0.6))

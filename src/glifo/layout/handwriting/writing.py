@@ -13,6 +13,7 @@ from glifo.layout.handwriting.views import View, find_turn
 
 SIZE = 40  # pictures are read at the scale at which a digit is this many pixels high
 THICKEST_STROKE = 0.55  # in heights of a digit
+ROOMY = 4  # a lower picture is a crop: it shows no desk, and its digits may touch its rim
 FAINTEST_WRITING = 18  # of 255; anything fainter is the paper's own noise
 ROUGH_DESK = 3.0  # a part with this many times the grain under the writing is not its paper,
 ROUGH_PAPER = 0.2  # unless the grain stays below this share of the writing's strength
