@@ -43,6 +43,11 @@ class _Glyphs:
             confidences[texts == UNKNOWN] *= UNKNOWN_IN_MAIN_BLOCK if main else 0
         return cls(block, places, texts, kinds[places], confidences)
 
+    def only(self, chosen: Mask) -> "_Glyphs":
+        return _Glyphs(
+            self.block, self.places[chosen], self.texts[chosen], self.kinds[chosen], self.confidences[chosen]
+        )
+
     def runs(self, apart: float) -> Ints:
         """Number the runs of glyphs that a new line, or a step of so many columns, sets apart."""
         rows, columns = self.block.rows[self.places], self.block.columns[self.places]
@@ -54,66 +59,67 @@ def tidy(blocks: list[Evidence], on_paper: bool) -> tuple[list[Evidence], list[B
     kept, unread = [], []
     largest = max(blocks, key=lambda block: len(block.rows), default=None)
     for block in blocks:
-        main = block is largest
-        glyphs = _Glyphs.of(block, main)
-        if not glyphs.places.size:
-            continue
-        if (
-            not (block.cell or on_paper)
-            and main
-            and glyphs.confidences.min() > CONVINCING
-            and FRAME not in glyphs.kinds
-        ):
-            kept.append(block)
-            continue
-        junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
-        junk |= _shown_spaces(glyphs) | _dirt(glyphs, on_paper)
-        junk |= _fringes(glyphs, junk, on_paper) if block.cell else _icons(glyphs)
-        illegible = _illegible(glyphs, ~junk, main) & ~junk
-        lines = glyphs.runs(np.inf)
-        if illegible.sum() >= FEWEST_UNREAD and (
-            not (~junk & ~illegible).any() or np.bincount(lines[illegible]).max() >= FEWEST_UNREAD
-        ):
-            unread.append(box_around(block.boxes[glyphs.places[illegible]]))
-        text = ~junk & ~illegible
-        if text.any() and (main or (block.cell and not on_paper) or _is_label(glyphs, text, on_paper)):
-            kept.append(_without(block, glyphs.places[~text]))
+        text, lost = _sift(_Glyphs.of(block, main=block is largest), block is largest, on_paper)
+        kept += [text] if text else []
+        unread += lost
     return kept, unread
+
+
+def _sift(glyphs: _Glyphs, main: bool, on_paper: bool) -> tuple[Evidence | None, list[Box]]:
+    block, found = glyphs.block, glyphs.places
+    if not found.size:
+        return None, []
+    if main and not (block.cell or on_paper or FRAME in glyphs.kinds) and glyphs.confidences.min() > CONVINCING:
+        return block, []  # the usual crop, which is worth a short cut
+    junk = _cursor(glyphs, on_paper) if block.cell else glyphs.kinds == FRAME
+    junk |= _shown_spaces(glyphs) | _dirt(glyphs, on_paper)
+    junk |= _fringes(glyphs, junk, on_paper) if block.cell else _icons(glyphs)
+    if junk.all():
+        return None, []
+    glyphs = glyphs.only(~junk)
+    if not _is_legible(glyphs, main):
+        return None, [box_around(block.boxes[glyphs.places])] if len(glyphs.places) >= FEWEST_UNREAD else []
+    lines, illegible = glyphs.runs(np.inf), _illegible_lines(glyphs)
+    lost = [glyphs.places[lines == line] for line in np.flatnonzero(np.bincount(lines, illegible) > ICON)]
+    glyphs = glyphs.only(~illegible)
+    if not glyphs.places.size or not (main or (block.cell and not on_paper) or _is_label(glyphs, on_paper)):
+        return None, []
+    return _without(block, np.setdiff1d(found, glyphs.places, assume_unique=True)), [
+        box_around(block.boxes[places]) for places in lost
+    ]
 
 
 def _mean_of_run(values: Array, runs: Ints) -> Floats:
     return np.asarray((np.bincount(runs, values) / np.bincount(runs))[runs])
 
 
-def _illegible(glyphs: _Glyphs, candidates: Mask, main: bool) -> Mask:
-    """The whole block, or lines far worse than the rest of it, such as one that a pane's edge cuts through."""
-    confidences = glyphs.confidences
-    if not candidates.any() or (main and len(confidences) <= ICON + 1):
-        return np.zeros_like(candidates)
-    drawn = glyphs.kinds == FRAME
-    candidates = candidates & ~drawn if (candidates & ~drawn).any() else candidates
-    usual = confidences[candidates].mean()
-    words = (WORDY[glyphs.kinds] & (confidences > CONVINCING))[candidates].mean()
-    if usual < LEGIBLE or (usual < CONVINCING and words < FEWEST_WORDS):
-        return np.ones_like(candidates)
-    lines = glyphs.runs(np.inf)
-    confidence = _mean_of_run(confidences, lines)
+def _is_legible(glyphs: _Glyphs, main: bool) -> bool:
+    """A picture of a few glyphs is all that the user has, so a doubtful reading of it is better than none."""
+    if (glyphs.kinds != FRAME).any():
+        glyphs = glyphs.only(glyphs.kinds != FRAME)
+    usual, words = glyphs.confidences.mean(), (WORDY[glyphs.kinds] & (glyphs.confidences > CONVINCING)).mean()
+    if main and len(glyphs.places) < FEWEST_UNREAD:
+        return bool(len(glyphs.places) <= ICON + 1 or words > 0 or usual > LEGIBLE)
+    return bool(usual > CONVINCING or (usual > LEGIBLE and words >= FEWEST_WORDS))
+
+
+def _illegible_lines(glyphs: _Glyphs) -> Mask:
+    """Lines far worse than the rest of their block, such as one that a pane's edge cuts through."""
+    lines, usual, signs = glyphs.runs(np.inf), glyphs.confidences.mean(), glyphs.kinds == SIGN
+    confidence = _mean_of_run(glyphs.confidences, lines)
+    faded = (confidence < LEGIBLE * usual) & (_mean_of_run(glyphs.kinds == FRAME, lines) < MOSTLY)
     # The tops or the feet of letters read as quotes, dashes and rare signs.
-    signs, rare = (
-        _mean_of_run(glyphs.kinds == SIGN, lines),
-        _mean_of_run((glyphs.kinds == SIGN) & (glyphs.texts > "~"), lines),
-    )
-    halved = (usual > CONVINCING) & (confidence < CONVINCING) & (signs > LEGIBLE) & (rare > RARE_SIGNS)
-    return np.asarray(halved | ((confidence < LEGIBLE * usual) & (_mean_of_run(drawn, lines) < MOSTLY)))
+    halved = (_mean_of_run(signs, lines) > LEGIBLE) & (_mean_of_run(signs & (glyphs.texts > "~"), lines) > RARE_SIGNS)
+    return np.asarray(faded | (halved & (confidence < CONVINCING) & (usual > CONVINCING)))
 
 
-def _is_label(glyphs: _Glyphs, text: Mask, on_paper: bool) -> bool:
+def _is_label(glyphs: _Glyphs, on_paper: bool) -> bool:
     """Whether a scrap beside the main text is words or a page number, and not an icon that looks like a letter."""
-    convincing = text & WORDY[glyphs.kinds] & (glyphs.confidences > CONVINCING)
+    convincing = WORDY[glyphs.kinds] & (glyphs.confidences > CONVINCING)
     if on_paper:  # a hole looks like a zero, and a scratch like a one
         number = (convincing & (glyphs.kinds == DIGIT) & ~np.isin(glyphs.texts, ("0", "1"))).any()
-        return bool((number or convincing.sum() > ICON) and glyphs.confidences[text].mean() > CONVINCING)
-    return bool(convincing.sum() >= max(ICON, text.sum() / 3))
+        return bool((number or convincing.sum() > ICON) and glyphs.confidences.mean() > CONVINCING)
+    return bool(convincing.sum() >= max(ICON, len(convincing) / 3))
 
 
 def _dirt(glyphs: _Glyphs, on_paper: bool) -> Mask:
