@@ -141,6 +141,27 @@ def test_a_range_of_degrees_gives_a_table_and_a_plot(sheet):
     assert "validation" in (sheet.parent / "here/c.svg").read_text("utf-8")
 
 
+@pytest.mark.parametrize("name", ["curve.png", "curve.svg", "curve.pdf"])
+def test_a_plot_replaces_an_earlier_plot_and_nothing_else(sheet, name):
+    pytest.importorskip("matplotlib")
+    assert [run("train", sheet, *QUICK, "--plot", name).exit_code for _ in range(2)] == [0, 0]
+    picture = sheet.with_suffix(".png")
+    before = picture.read_bytes()
+    assert_refused(run("train", sheet, *QUICK, "--plot", picture), 5, "no plot of glifo's")
+    assert picture.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="closes descriptors")
+@pytest.mark.parametrize("closed", [(), (0, 1, 2)])
+def test_a_log_that_nobody_reads_does_not_cost_the_model(sheet, closed):
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+    command = [sys.executable, "-m", "glifo", "train", sheet, *map(str, QUICK)]
+    result = subprocess.run(command, stderr=writing_end, preexec_fn=lambda: list(map(os.close, closed)))
+    os.close(writing_end)
+    assert result.returncode == 0 and glifo.load(sheet).characters == ("a", "b", "c")
+
+
 def test_info_describes_a_model(sheet):
     run("train", sheet, *QUICK, "-o", "mine")
     described = run("info", "mine").stdout

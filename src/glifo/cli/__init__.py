@@ -6,7 +6,8 @@ import os
 import sys
 import warnings
 from importlib import import_module
-from typing import NoReturn
+from pathlib import Path
+from typing import NoReturn, TextIO
 
 import click
 
@@ -23,7 +24,15 @@ CLOSED_PIPE = 141  # and for SIGPIPE
 def say(message: object) -> None:
     """One line on standard error, whatever line ends or escape codes a file's name has brought into it."""
     line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in str(message))
-    print(f"glifo: {line}", file=sys.stderr, flush=True)
+    log(f"glifo: {line}")
+
+
+def log(line: str) -> None:
+    """Work goes on where its log cannot: a closed pipe or a full disk there must not cost a training."""
+    try:
+        print(line, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 class _Commands(click.Group):
@@ -50,10 +59,10 @@ class _Commands(click.Group):
         except MemoryError:
             _fail("out of memory; try a smaller input or fewer --jobs", GlifoError.exit_code)
         except BrokenPipeError:
-            _discard_output()
+            _discard(sys.stdout)
             sys.exit(CLOSED_PIPE)
         except OSError as error:  # a full disk behind a redirection, for one
-            _discard_output()
+            _discard(sys.stdout)
             _fail(f"{error.filename or 'output'}: {error.strerror or error}", OutputError.exit_code)
 
 
@@ -64,10 +73,10 @@ def _fail(message: object, exit_code: int) -> NoReturn:
     sys.exit(exit_code)
 
 
-def _discard_output() -> None:
-    """Python flushes standard output once more as it ends, and would complain again."""
+def _discard(stream: TextIO) -> None:
+    """Python flushes the stream once more as it ends, and would complain again."""
     with contextlib.suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group("glifo", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -76,6 +85,9 @@ def main() -> None:
     """OCR that you teach: fixed-pitch text character for character, new typefaces in seconds, handwritten digits."""
     # Pillow warns of what glifo either refuses in its own words or does not need, such as damaged metadata.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, or never opened, as under pythonw
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
     # Files and pipes get UTF-8 everywhere. A console gets what it can show, and escapes for the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING, Self
 
-from glifo.cli import say
+from glifo.cli import log, say
 from glifo.teaching.progress import Degree, Epoch, Event, Note, Step
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Watcher:
             self._bar.stop()
             epochs = [event for event in self.events if isinstance(event, Epoch)]
             if epochs:
-                _write(_line(epochs[-1]))
+                log(_line(epochs[-1]))
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -36,25 +36,21 @@ class Watcher:
                 say(f"warning: {event.message}" if event.warning else event.message)
             case Degree():
                 if not any(isinstance(earlier, Degree) for earlier in self.events):
-                    _write("degree  learning error  validation error")
+                    log("degree  learning error  validation error")
                 row = f"{event.degree:6}  {100 * event.learning_error:12.2f} %  {100 * event.validation_error:14.2f} %"
-                _write(row + "  chosen" * event.chosen)
+                log(row + "  chosen" * event.chosen)
             case Step() if self._bar:
                 self._bar.update(self._task, description=event.stage, completed=event.done, total=event.total, error="")
             case Epoch() if self._bar:
                 stage, error = f"epoch {event.number}/{event.total}", f"error {event.error:.6g}"
                 self._bar.update(self._task, description=stage, completed=event.number, total=event.total, error=error)
             case Epoch():
-                _write(_line(event))
+                log(_line(event))
         self.events.append(event)
 
 
 def _line(epoch: Epoch) -> str:
     return f"epoch {epoch.number}/{epoch.total}  error {epoch.error:.6g}"
-
-
-def _write(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
 
 
 def _bar() -> "Progress":

@@ -1,15 +1,18 @@
 """Draw the error curve of a training."""
 
 import io
+import os
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from glifo.errors import MissingExtraError, UsageError
-from glifo.files import StrPath, write_atomically
+from glifo.errors import MissingExtraError, OutputError, UsageError
+from glifo.files import MEGABYTE, StrPath, read_bytes, write_atomically
 from glifo.teaching.progress import Degree, Epoch, Event
 
-FORMATS = ("png", "svg", "pdf", "jpg")
+FORMATS = ("png", "svg", "pdf")
+TITLE = "Error curve by glifo"  # in its metadata, by which an earlier plot is told from a picture of the user's
+MAX_PLOT_BYTES = 64 * MEGABYTE
 PANEL_INCHES = (6.4, 4.0)
 
 
@@ -19,6 +22,9 @@ def check(path: StrPath) -> None:
         raise UsageError(f"{path}: a plot's name must end in one of .{', .'.join(FORMATS)}")
     if find_spec("matplotlib") is None:
         raise MissingExtraError.of("--plot", "plot")
+    held = read_bytes(path, MAX_PLOT_BYTES, OutputError) if os.path.isfile(path) else b""  # noqa: PTH113 (odd names)
+    if held and TITLE.encode() not in held:
+        raise OutputError(f"{path}: is no plot of glifo's, and is left as it is; choose another name")
 
 
 def plot_errors(events: Sequence[Event], path: StrPath) -> None:
@@ -44,5 +50,5 @@ def plot_errors(events: Sequence[Event], path: StrPath) -> None:
         panel.set_ylim(bottom=0)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
         panel.grid(alpha=0.3)
-    figure.savefig(content := io.BytesIO(), format=Path(path).suffix[1:].lower(), dpi=150)
+    figure.savefig(content := io.BytesIO(), format=Path(path).suffix[1:].lower(), dpi=150, metadata={"Title": TITLE})
     write_atomically(path, content.getvalue())
