@@ -16,7 +16,8 @@ def pixels(windows: Pixels) -> Floats:
 
 def signed_pixels(windows: Pixels) -> Floats:
     """The same from −1 on paper to 1 on full ink, as the US Postal Service's digits come."""
-    return 2 * pixels(windows) - 1
+    rows: Floats = 2 * pixels(windows) - 1
+    return rows
 
 
 def balanced_pixels(windows: Pixels) -> Floats:
