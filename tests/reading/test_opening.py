@@ -115,6 +115,7 @@ def test_pages_come_in_order_with_their_own_pixels(format):
 def test_choosing_pages():
     assert page_numbers(book("TIFF"), "-2,4-99") == [1, 2, 4, 5]
     assert page_numbers(book("TIFF"), [3, 1, 3]) == [1, 3]
+    assert page_numbers(book("TIFF"), 2) == [2]
     assert page_numbers(book("GIF")) == [1]
     with pytest.raises(InputError, match="no page 6"):
         page_numbers(book("PDF"), "6")

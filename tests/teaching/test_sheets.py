@@ -62,6 +62,7 @@ def test_spaces_digits_words_and_rows(tmp_path, shown, content, expected):
         ("4 10 20\n0\n1\n2\n3\na\nb\nc\nd\n", r"sheet.png: is 30×20 pixels, but sheet.txt describes 4 cells"),
         ("3 10 21\n0\n1\n2\na\nb\nc\n", "is 30×20 pixels"),
         ("3 10 20\n0\n1\n2\na\nb\n", "sheet.txt: class 2 has no string"),
+        ("3 10\n0\n1\n2\na\nb\nc\n", "first line is its cells' count, width and height"),
         ("3 10 20\n0\n1\n", "2 class numbers for 3 cells"),
         ("3 10 20\n0\n-1\n2\na\nb\nc\n", "line 3: expected class number 2 of 3"),
         ("3 10 20\n0 a\n0 b\n1 c\n", "line 3: class 0 is 'b' here and 'a' above"),

@@ -36,6 +36,14 @@ def test_the_stem_the_picture_or_the_text_writes_a_model_beside_them(sheet, suff
     assert glifo.load(sheet).characters == ("a", "b", "c")
 
 
+@pytest.mark.parametrize(
+    "text", ["3 10 20 0 1 2\na\nb\nc", "3 10 20\n0 1 2\n7\n8\n9", "Mine\n3 10 20\n0 1 2\na\nb\nSan José"]
+)
+def test_every_form_of_a_sheet_gets_its_model_beside_it(sheet, text):
+    sheet.with_suffix(".txt").write_text(text, "utf-8")
+    assert run("train", sheet, *QUICK).exit_code == 0 and sheet.with_suffix(".bin").exists()
+
+
 def test_training_goes_on_from_the_file_unless_it_is_fresh(sheet):
     first, second, fresh = (run("train", sheet, *QUICK, *more) for more in ([], [], ["--fresh"]))
     assert "going on from" in second.stderr and errors_of(second)[0] < errors_of(first)[-1]

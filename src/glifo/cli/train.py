@@ -97,7 +97,8 @@ def train(
 def _target(source: str, output: str | None) -> Path:
     """A sheet's model goes beside it, and any other into the current folder, never among a system's fonts."""
     from glifo.recognition.model import SUFFIX
-    from glifo.teaching.sheets import looks_like_sheet
+    from glifo.teaching.progress import quietly
+    from glifo.teaching.sheets import read_sheet
     from glifo.teaching.transcripts import find_transcribed
 
     path = Path(source)
@@ -106,7 +107,7 @@ def _target(source: str, output: str | None) -> Path:
     name = pairs[0].picture.stem if pairs else path.resolve().name if is_folder else _EXTENSIONS.sub("", path.name)
     default = f"{name or 'model'}{SUFFIX}"
     if output is None:
-        return path.with_name(default) if pairs and looks_like_sheet(pairs[0].transcript) else Path(default)
+        return path.with_name(default) if pairs and read_sheet(pairs[0], quietly) else Path(default)
     if output.endswith(("/", os.sep)) or (os.path.isdir(output) and Path(output).name in ("", "..")):  # noqa: PTH112
         return Path(output, default)
     return Path(output if Path(output).suffix or os.path.isfile(output) else f"{output}{SUFFIX}")  # noqa: PTH113

@@ -20,7 +20,7 @@ from glifo.imaging.bmp import decode_bmp
 from glifo.imaging.pixels import MAX_PIXELS, pixels_of_array, pixels_of_image
 
 Source = StrPath | bytes | BinaryIO | Image.Image | Array
-Pages = str | Iterable[int] | None
+Pages = str | int | Iterable[int] | None
 """Page numbers from 1, or ranges of them such as "1-3,7,10-". None stands for all."""
 
 SUFFIXES = frozenset(
@@ -101,6 +101,7 @@ def parse_pages(spec: str) -> list[tuple[int, int | None]]:
 def _choose(pages: Pages, count: int, name: str) -> list[int]:
     if pages is None:
         return list(range(1, count + 1))
+    pages = [pages] if isinstance(pages, int) else pages
     chosen: set[int] = set()
     for first, last in parse_pages(pages) if isinstance(pages, str) else ((number, number) for number in pages):
         if not 1 <= first <= count:

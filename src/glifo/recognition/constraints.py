@@ -50,7 +50,7 @@ class Constraints:
         return np.asarray(allowed | ~glyphs)
 
     def apply(self, free: Draft) -> Draft:
-        """The likeliest reading that fits, and beliefs that weigh both the ink and the self."""
+        """The likeliest reading that fits, and beliefs that weigh both the ink and the constraints."""
         ink, beliefs = _weigh(free, self.allowed(free.options))
         draft = replace(free, options=(*free.options, ""), beliefs=beliefs, choices=beliefs.argmax(axis=1))
         if self.pattern:

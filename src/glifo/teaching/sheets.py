@@ -16,6 +16,7 @@ from glifo.teaching.typefaces import Typeface, typeface_of_cells
 MAX_CELLS = 20_000
 MAX_STRING_LENGTH = 64
 TITLE_LINES = 3  # how many may stand above the header
+LOWEST_LINE = 5  # pixels
 FAINTEST_INK = 48  # of 255: anything fainter in a cell is the noise of JPEG or of paper
 
 _NUMBER = r"[0-9]{1,9}"
@@ -33,7 +34,11 @@ def read_sheet(pair: Transcribed, progress: Progress) -> Typeface | None:
     lines = list(enumerate(read_transcript(name).removesuffix("\n").split("\n"), 1))
     opening = [(number, line) for number, line in lines if line.strip()][: TITLE_LINES + 1]
     found = next(((number, match) for number, line in opening if (match := _HEADER.fullmatch(line))), None)
-    if found is None or name.name.lower().endswith(".gt.txt"):
+    if name.name.lower().endswith(".gt.txt"):
+        return None
+    if found is None:
+        if _names_cells(lines) and _is_too_low(pair.picture, lines):
+            raise InputError(f"{name}: a sheet's first line is its cells' count, width and height, as in 4 10 20")
         return None
     number, header = found
     count, width, height = map(int, header.groups()[:3])
@@ -85,6 +90,11 @@ def _holds(pixels: Pixels, count: int, width: int, height: int) -> bool:
         return False
     rows, columns = pixels.shape[0] // height, pixels.shape[1] // width
     return bool(columns == count if rows == 1 else (rows - 1) * columns < count <= rows * columns)
+
+
+def _is_too_low(picture: Path, lines: _Lines) -> bool:
+    """Whether the picture has no room for these lines, so that they cannot be its transcript."""
+    return len(open_picture(picture).pixels) < LOWEST_LINE * sum(bool(line.strip()) for _, line in lines)
 
 
 def _names_cells(body: _Lines) -> bool:
