@@ -130,7 +130,7 @@ def _body(glyphs: list[Glyph]) -> int:
 def _advances(glyphs: list[Glyph], fixed_pitch: bool, space: float) -> Floats:
     advances = np.array([np.nan if glyph.text == SPACE else glyph.advance for glyph in glyphs])
     if not fixed_pitch:
-        return np.nan_to_num(advances, nan=space)
+        return np.asarray(np.nan_to_num(advances, nan=space))
     pitch = max(float(np.nanmedian(advances)), 1)
     return np.asarray(pitch * np.fmax(np.rint(advances / pitch), 1))
 
