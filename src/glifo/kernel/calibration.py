@@ -3,15 +3,10 @@
 import numpy as np
 
 from glifo.arrays import Floats, Ints
+from glifo.numerics import log_softmax
 
 BISECTIONS = 12
 FACTOR_RANGE = (0.01, 300.0)  # of the inverse of the activations' spread
-
-
-def log_softmax(logits: Floats) -> Floats:
-    shifted: Floats = logits - logits.max(axis=1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return shifted
 
 
 def spread(activations: Floats) -> float:

@@ -14,9 +14,10 @@ from glifo.errors import TrainingError, UsageError
 from glifo.files import MEGABYTE, StrPath
 from glifo.kernel.budget import within_budget
 from glifo.kernel.cache import Cache, activations_of
-from glifo.kernel.calibration import fit_sharpness, log_softmax
+from glifo.kernel.calibration import fit_sharpness
 from glifo.kernel.checks import as_labels, as_matrix, as_objects
 from glifo.kernel.kernels import Custom, Gaussian, Kernel, KernelFunction, Precomputed, kernel_from_state, kernel_state
+from glifo.numerics import log_softmax
 from glifo.storage import State
 
 Rule = Literal["margin", "textbook"]
@@ -261,9 +262,8 @@ class Perceptron:
         again = slice(0, old.settled * is_new, 1 + old.settled // max(len(labels), FEWEST_COPIES))
         classes = np.union1d(classes, old.classes)
         samples = np.concatenate([old.support, old.support[again], samples])
-        places = np.searchsorted(
-            classes, np.concatenate([old.classes[old.labels], old.classes[old.labels[again]], labels])
-        )
+        known = old.classes[old.labels]
+        places = np.searchsorted(classes, np.concatenate([known, known[again], labels]))
         weights = np.zeros((len(samples), len(classes)), np.float32)
         weights[: len(old.support), np.searchsorted(classes, old.classes)] = old.weights
         return replace(old, classes=classes, support=samples, labels=places, weights=weights)

@@ -9,10 +9,10 @@ from glifo.arrays import Floats, Mask
 from glifo.charsets import parse_charset
 from glifo.document import UNKNOWN
 from glifo.errors import UsageError
+from glifo.numerics import log_softmax
 from glifo.recognition.automata import Automaton, automaton_of
 from glifo.recognition.checks import Check, repair
 from glifo.recognition.draft import Draft, are_glyphs
-from glifo.recognition.model import log_softmax
 from glifo.recognition.mrz import LETTER_ODDS, find_zones
 from glifo.recognition.patterns import SPACE_DROPPED, fit_pattern
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.document import UNKNOWN, Alternative, Block, Box, Glyph, Line, Repair
+from glifo.numerics import run_starts
 from glifo.recognition.draft import Draft, are_glyphs
 from glifo.recognition.evidence import Evidence
 
@@ -33,33 +34,27 @@ def decode(evidence: Evidence, constraints: "Constraints | None" = None) -> Bloc
     if not places.size:
         return None
 
-    starts = np.flatnonzero(np.diff(in_line[places], prepend=-1))
+    starts = run_starts(in_line[places])
     lines = [draft.lines[number] for number in in_line[places[starts]]]
-    confidences = np.minimum(np.exp(draft.beliefs[places, draft.choices[places]]), 1)
-    texts = [draft.options[choice] for choice in draft.choices[places].tolist()]
-    doubtful = (confidences < SURE) | draft.suspect[places] | _beside_lost(draft, evidence.rows, places, is_glyph)
-    if UNKNOWN in draft.options:
-        doubtful |= draft.choices[places] == draft.options.index(UNKNOWN)
-    glyphs = tuple(
-        map(
-            Glyph,
-            texts,
-            map(Box._make, evidence.boxes[places].tolist()),
-            confidences.tolist(),
-            doubtful.tolist(),
-            _alternatives(draft, places, confidences),
-            _spaces(draft, places, starts, lines).tolist(),
-        )
-    )
+    glyphs = _glyphs(draft, evidence, places, _spaces(draft, places, starts, lines), is_glyph)
     rows = evidence.rows[places[starts]]
     blank_lines = np.maximum(np.diff(rows, prepend=rows[0]) - 1, 0).tolist()
-    return Block(
-        tuple(
-            Line(glyphs[start:end], blanks, draft.passed.get(line), _repairs(draft, evidence.boxes, line))
-            for line, start, end, blanks in zip(lines, starts, [*starts[1:], None], blank_lines, strict=True)
-        ),
-        evidence.cell,
+    decoded = (
+        Line(glyphs[start:end], blanks, draft.passed.get(line), _repairs(draft, evidence.boxes, line))
+        for line, start, end, blanks in zip(lines, starts, [*starts[1:], None], blank_lines, strict=True)
     )
+    return Block(tuple(decoded), evidence.cell)
+
+
+def _glyphs(draft: Draft, evidence: Evidence, places: Ints, spaces: Ints, is_glyph: Mask) -> tuple[Glyph, ...]:
+    choices = draft.choices[places]
+    confidences = np.minimum(np.exp(draft.beliefs[places, choices]), 1)
+    doubtful = (confidences < SURE) | draft.suspect[places] | _beside_lost(draft, evidence.rows, places, is_glyph)
+    if UNKNOWN in draft.options:
+        doubtful |= choices == draft.options.index(UNKNOWN)
+    texts = [draft.options[choice] for choice in choices.tolist()]
+    boxes, alternatives = map(Box._make, evidence.boxes[places].tolist()), _alternatives(draft, places, confidences)
+    return tuple(map(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
 
 
 def _spaces(draft: Draft, places: Ints, starts: Ints, lines: list[range]) -> Ints:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Ints
+from glifo.numerics import log_softmax
 from glifo.recognition.automata import DEAD, START, Automaton
 from glifo.recognition.draft import Draft
-from glifo.recognition.model import log_softmax
 
 SPACE_DROPPED = 2.0  # spaces have no ink, so a pattern overrules them more easily than it does a glyph
 SPACE_ADDED = 6.0
