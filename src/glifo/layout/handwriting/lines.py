@@ -24,15 +24,7 @@ def find_lines(strokes: Strokes, size: float) -> list[Line]:
     boxes = extents_of(strokes.xs, strokes.ys, marks)
     tall = boxes[:, 3] - boxes[:, 1]
     solid = np.bincount(marks) > SPECK * size**2
-    anchors = np.flatnonzero((tall >= LOWEST_ANCHOR * size) & (tall <= HIGHEST_ANCHOR * size))
-    chains = _chains(boxes, anchors, size)
-    # A long tail hangs from a line. Larger writing, which reaches none, makes lines of its own.
-    large = np.flatnonzero((tall > HIGHEST_ANCHOR * size) & (tall < LARGEST_GLYPH * size))
-    alone = large[(_distances(boxes[large], boxes, chains, size) > 0).all(axis=1)]
-    chains += _chains(boxes, alone, HIGHEST_ANCHOR * size)
-    small = np.flatnonzero((tall > SMALLEST_GLYPH * size) & (tall < LOWEST_ANCHOR * size))
-    alone = small[(_distances(boxes[small], boxes, chains, size) > FARTHEST_PART * size).all(axis=1)]
-    chains += _chains(boxes, alone, LOWEST_ANCHOR * size)
+    chains = _all_chains(boxes, size)
     if not chains:
         return []
     distances = _distances(boxes, boxes, chains, size)
@@ -43,7 +35,8 @@ def find_lines(strokes: Strokes, size: float) -> list[Line]:
     for number, chain in enumerate(chains):
         owners[chain] = number
     lines_of = owners[marks]
-    for mark in large[((distances[large] == 0).sum(axis=1) > 1) & (owners[large] >= 0)]:
+    large = (tall > HIGHEST_ANCHOR * size) & (tall < LARGEST_GLYPH * size)
+    for mark in np.flatnonzero(large & ((distances == 0).sum(axis=1) > 1) & (owners >= 0)):  # it joins two lines
         crossed, pixels = np.flatnonzero(distances[mark] == 0), np.flatnonzero(marks == mark)
         lines_of[pixels] = crossed[abs(strokes.ys[pixels, None] - tracks[mark, crossed]).argmin(axis=1)]
     order = np.argsort(lines_of, kind="stable")
@@ -56,6 +49,21 @@ def find_lines(strokes: Strokes, size: float) -> list[Line]:
     return lines
 
 
+def _all_chains(boxes: Ints, size: float) -> list[list[int]]:
+    """The marks that lay out each line, from left to right."""
+    tall = boxes[:, 3] - boxes[:, 1]
+    anchors = np.flatnonzero((tall >= LOWEST_ANCHOR * size) & (tall <= HIGHEST_ANCHOR * size))
+    chains = _chains(boxes, anchors, size)
+    # A long tail hangs from a line. Larger writing, which reaches none, makes lines of its own.
+    large = np.flatnonzero((tall > HIGHEST_ANCHOR * size) & (tall < LARGEST_GLYPH * size))
+    alone = large[(_distances(boxes[large], boxes, chains, size) > 0).all(axis=1)]
+    chains += _chains(boxes, alone, HIGHEST_ANCHOR * size)
+    small = np.flatnonzero((tall > SMALLEST_GLYPH * size) & (tall < LOWEST_ANCHOR * size))
+    alone = small[(_distances(boxes[small], boxes, chains, size) > FARTHEST_PART * size).all(axis=1)]
+    chains += _chains(boxes, alone, LOWEST_ANCHOR * size)
+    return chains
+
+
 def _chains(boxes: Ints, anchors: Ints, size: float) -> list[list[int]]:
     chains: list[list[int]] = []
     middles = (boxes[:, 1] + boxes[:, 3]) / 2
@@ -63,7 +71,8 @@ def _chains(boxes: Ints, anchors: Ints, size: float) -> list[list[int]]:
     for anchor in anchors[np.argsort(boxes[anchors, 0], kind="stable")]:
         steps = abs(heads[: len(chains)] - middles[anchor])
         number = int(steps.argmin()) if (steps < SAME_LINE * size).any() else len(chains)
-        chains += [[]] * (number == len(chains))
+        if number == len(chains):
+            chains.append([])
         chains[number].append(anchor)
         heads[number] = middles[chains[number][-RECENT:]].mean()
     return chains

@@ -115,18 +115,16 @@ def cut_pieces(line: Line, whole: Ints) -> Pieces:
     order = np.argsort(np.where(is_flag, (lefts + middles) / 2, middles), kind="stable")
     extents = np.stack([lefts, tops, rights, bottoms], axis=1)[order] / size
     ordered = strokes[np.argsort(np.argsort(order)[pieces], kind="stable")]
-    return Pieces(
-        ordered, np.concatenate([[0], np.cumsum(masses[order])]), extents, STROKE_LENGTH * size * _pen(strokes)
-    )
+    bounds = np.concatenate([[0], np.cumsum(masses[order])])
+    return Pieces(ordered, bounds, extents, STROKE_LENGTH * size * _pen(strokes))
 
 
 def extents_of(xs: Ints, ys: Ints, groups: Ints) -> Ints:
     """Group × (left, top, right, bottom), for pixels whose groups are numbered from 0."""
     extents = np.repeat([[FAR], [FAR], [-FAR], [-FAR]], groups.max(initial=-1) + 1, axis=1)
-    for side, extreme, values in zip(
-        extents, (np.minimum,) * 2 + (np.maximum,) * 2, (xs, ys, xs + 1, ys + 1), strict=True
-    ):
-        extreme.at(side, groups, values)
+    for side, values in enumerate((xs, ys)):
+        np.minimum.at(extents[side], groups, values)
+        np.maximum.at(extents[side + 2], groups, values + 1)
     return extents.T
 
 

@@ -30,9 +30,8 @@ def find_sheet(paper: Pixels, xs: Ints, ys: Ints, weights: Floats) -> Pixels:
     writing *= abs(np.log(shades / shades[writing.argmax()])) < -np.log(DEEPEST_SHADOW)
     sheet = np.zeros_like(paper)
     if writing.any():
-        outlines, _ = cv2.findContours(
-            (writing > WRITTEN_ON * writing.max()).astype(np.uint8)[patches], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
+        written_on = (writing > WRITTEN_ON * writing.max()).astype(np.uint8)[patches]
+        outlines, _ = cv2.findContours(written_on, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         cv2.fillConvexPoly(sheet, cv2.convexHull(np.concatenate(outlines)), 255)
     if writing.sum() < weights.sum() / 3 or sheet.mean() > 255 * WHOLE:
         return np.full_like(paper, 255)

@@ -10,6 +10,7 @@ from glifo.arrays import Floats, Ints, Pixels
 MAX_PIXELS = 24_000_000
 MAX_TURN = 20  # degrees
 TURN_STEP = 0.5
+TURN_SAMPLES = 4000  # pixels of ink
 TURN_GAIN = 1.12  # how much better than a level picture a turned one must gather its ink in rows
 SHORTEST_TURNED = 3.5  # digit heights; the ink of a shorter number says too little about its direction
 
@@ -57,10 +58,9 @@ class View:
         """Left, top, right and bottom, in the picture, of these pixels."""
         points = self.in_picture(np.column_stack([xs, ys]) + 0.5).T
         reach = np.abs(self.to_picture[:, :2]).sum(axis=1) / 2
-        corners = np.floor(points.min(axis=1) - reach), np.ceil(points.max(axis=1) + reach)
-        return np.concatenate([corners[0].clip(0, np.subtract(self.sides, 1)), corners[1].clip(1, self.sides)]).astype(
-            int
-        )
+        start = np.floor(points.min(axis=1) - reach).clip(0, np.subtract(self.sides, 1))
+        end = np.ceil(points.max(axis=1) + reach).clip(1, self.sides)
+        return np.concatenate([start, end]).astype(int)
 
 
 def find_turn(ink: Pixels, size: float) -> float:
@@ -68,7 +68,7 @@ def find_turn(ink: Pixels, size: float) -> float:
     ys, xs = np.divmod(np.flatnonzero(ink), ink.shape[1])
     if not len(xs) or np.ptp(xs) < SHORTEST_TURNED * size:
         return 0.0
-    step = 1 + len(xs) // 4000
+    step = 1 + len(xs) // TURN_SAMPLES
     ys, xs = ys[::step], xs[::step]
     turns = np.arange(-MAX_TURN, MAX_TURN + TURN_STEP, TURN_STEP)
     rows = ((ys * np.cos(turn) - xs * np.sin(turn)) // 2 for turn in np.radians(turns))

@@ -91,7 +91,7 @@ def _shape_scores(pieces: Pieces, spans: Spans, model: Model, geometry: Isolated
     windows = [pieces.between(spans.starts[span], spans.ends[span]).window(geometry) for span in large]
     scores[large] = model.scores(np.array(windows))
     some_glyph = np.logaddexp.reduce(scores[:, np.array(model.alphabet) != NOTHING], axis=1, keepdims=True)
-    return np.add(scores, MISCUT_WEIGHT * np.minimum(some_glyph, 0) * (np.array(model.alphabet) != NOTHING))
+    return np.asarray(scores + MISCUT_WEIGHT * np.minimum(some_glyph, 0) * (np.array(model.alphabet) != NOTHING))
 
 
 def _connections(pieces: Pieces, spans: Spans) -> tuple[Ints, Ints]:
@@ -106,14 +106,14 @@ def _gaps(pieces: Pieces, spans: Spans) -> Floats:
     """The width of the empty columns within each run."""
     gaps = np.maximum(pieces.extents[1:, 0] - np.maximum.accumulate(pieces.extents[:-1, 2]), 0)
     so_far: Floats = np.concatenate([[0], gaps.cumsum()])
-    return np.subtract(so_far[spans.ends - 1], so_far[spans.starts])
+    return np.asarray(so_far[spans.ends - 1] - so_far[spans.starts])
 
 
 def _misfits(extents: Floats, usual_heights: Floats) -> Floats:
     """Run × class: the cost of a glyph that is this low, or this far off the line."""
     _, tops, _, bottoms = extents.T[..., None]
     off_line = np.maximum(tops, -bottoms) + CORE
-    return np.add(LOW_COST * np.maximum(usual_heights - (bottoms - tops), 0), OFF_COST * np.maximum(off_line, 0))
+    return np.asarray(LOW_COST * np.maximum(usual_heights - (bottoms - tops), 0) + OFF_COST * np.maximum(off_line, 0))
 
 
 def _settled(scores: Floats, is_nothing: Mask) -> Floats:

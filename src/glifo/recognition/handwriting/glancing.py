@@ -22,6 +22,7 @@ GLANCE_PIXELS = 600_000
 THICKEST_SHARE, THICKEST = 0.3, 45  # a stroke may be this share of the picture's shorter side, up to these pixels
 ROUGH_SIZE = 40  # stands in for a digit's height until that is known,
 FORM_SIZE = 0.066  # and for a form's rules this share of the picture's longer side, if that is more than half of it
+STRONG_QUANTILE = 0.9
 STRONGEST = 100  # a dark desk's ink must not hide a pencil's
 FAINTEST = 20
 SMALLEST = 7  # pixels
@@ -50,7 +51,7 @@ def glance(pixels: Pixels, grey: Pixels, model: Model) -> Writing | None:
     dark = _writing(view, tint, model, is_light=False)
     if dark and _darkness(grey, dark) > CLEARLY_DARK:
         return dark
-    light = _writing(replace(view, grey=~view.grey), ~tint, model, is_light=True)
+    light = _writing(replace(view, grey=~view.grey), cv2.bitwise_not(tint), model, is_light=True)
     is_light = light and _darkness(grey, light) < CLEARLY_LIGHT and light.support > (dark.support / 2 if dark else 0)
     return light if is_light else dark
 
@@ -60,9 +61,10 @@ def _writing(view: View, tint: Pixels, model: Model, is_light: bool) -> Writing 
     levels = contrast(view.grey, thickest)
     grain = grain_of(levels, 2 * thickest)
     levels = cv2.subtract(levels, grain)
-    levels &= cv2.compare(levels, grain, cv2.CMP_GT)
-    ink = separate(levels, min(2 * thickest, ROUGH_SIZE), min(level_at(levels[::2], 0.9, above=FAINTEST), STRONGEST))
-    votes = [_votes(each, grain, model, clear_only=bool(place)) for place, each in enumerate(_without_and_with_form(ink))]
+    levels = cv2.bitwise_and(levels, cv2.compare(levels, grain, cv2.CMP_GT))
+    strength = min(level_at(levels[::2], STRONG_QUANTILE, above=FAINTEST), STRONGEST)
+    first, *others = _without_and_with_form(separate(levels, min(2 * thickest, ROUGH_SIZE), strength))
+    votes = [_votes(ink, grain, model, clear_only=ink is not first) for ink in (first, *others)]
     xs, ys, heights, weights = map(np.concatenate, zip(*votes, strict=True))
     if not len(weights):
         return None
@@ -78,7 +80,7 @@ def _writing(view: View, tint: Pixels, model: Model, is_light: bool) -> Writing 
 
 
 def _without_and_with_form(ink: Pixels) -> list[View]:
-    """Rules join digits into one mark. But a guess at the form may take a large digit's strokes, so clear glyphs of both vote."""
+    """Rules join digits into one mark. But a guess at the form may take a large digit's strokes, so both vote."""
     whole = View(ink, np.eye(2, 3), ink.shape[::-1])
     level = whole.turned(find_turn(ink, ROUGH_SIZE))
     form = bare_forms(level.grey, max(FORM_SIZE * max(ink.shape), ROUGH_SIZE / 2))

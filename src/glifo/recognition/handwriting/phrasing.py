@@ -37,7 +37,8 @@ def without_strays(line: list[Place], model: Model, ink: Ink) -> list[Place]:
 
 
 def _grouped(marks: _Marks, gap: float) -> list[_Marks]:
-    ends = [end for end, ((one, _), (other, _)) in enumerate(pairwise(marks), 1) if other.extent[0] - one.extent[2] > gap]
+    gaps = (other.extent[0] - one.extent[2] for (one, _), (other, _) in pairwise(marks))
+    ends = [end for end, width in enumerate(gaps, 1) if width > gap]
     return [marks[start:end] for start, end in pairwise([0, *ends, len(marks)])]
 
 
@@ -78,13 +79,13 @@ def columns_of(line: list[Place], model: Model) -> Ints:
     usual = np.median([*steps[~(is_sign[1:] | is_sign[:-1])], LONE_STEP])
     advances = np.ones(len(line), np.intp)
     advances[shown[1:]] += (gaps > NARROWEST_SPACE) & (steps > min(SPACE_OVER_USUAL * usual, WIDEST_STEP))
-    return advances.cumsum() - 1 - (shown[0] if len(shown) else 0)
+    return np.asarray(advances.cumsum() - 1 - (shown[0] if len(shown) else 0))
 
 
 def rows_of(lines: list[list[Place]], model: Model) -> Ints:
     """Each line's number. A line of blank places, such as a printed label, leaves no empty line among the others."""
     is_shown = np.array([set(_texts(line, model)) != {NOTHING} for line in lines])
-    return np.maximum((is_shown | ~is_shown.any()).cumsum() - 1, 0)
+    return np.asarray(np.maximum((is_shown | ~is_shown.any()).cumsum() - 1, 0))
 
 
 def _texts(line: list[Place], model: Model) -> list[str]:
