@@ -139,11 +139,10 @@ class KernelPerceptron(_Classifier):
         return Perceptron(kernel, rule=self.rule, hardness=self.C, budget=self.budget, memory=memory, seed=self._seed())
 
     def _named_kernel(self) -> Gaussian | Polynomial | Linear | Precomputed:
-        if isinstance(self.gamma, str) and self.gamma not in ("scale", "auto"):
+        named = {"scale": None, "auto": 1 / self.n_features_in_}
+        if isinstance(self.gamma, str) and self.gamma not in named:
             raise UsageError(f"gamma must be 'scale', 'auto' or a number, not {self.gamma!r}")
-        gamma = (
-            None if self.gamma == "scale" else 1 / self.n_features_in_ if self.gamma == "auto" else float(self.gamma)
-        )
+        gamma = named[self.gamma] if isinstance(self.gamma, str) else float(self.gamma)
         match self.kernel:
             case "rbf" | "gaussian":
                 return Gaussian(gamma)

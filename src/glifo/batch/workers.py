@@ -15,6 +15,7 @@ from glifo.errors import GlifoError, MissingExtraError
 
 TASKS_AHEAD = 3  # for each worker
 PATIENCE = 20  # seconds to wait for a scheduler, and for its first worker
+MOST_PROCESSES_ON_WINDOWS = 61  # it can wait for no more
 
 FORKS = sys.platform == "linux"
 """A forked process starts at once, with the model loaded. Elsewhere it must import and load everything again."""
@@ -42,7 +43,7 @@ def processes(count: int, batch: Batch) -> Iterator[Workers]:
     from concurrent.futures import ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if FORKS else "spawn")
-    count = min(count, 61) if sys.platform == "win32" else count  # the most that Windows can wait for
+    count = min(count, MOST_PROCESSES_ON_WINDOWS) if sys.platform == "win32" else count
     model = b"" if FORKS else batch.model_content
     pool = _Renewing(lambda: ProcessPoolExecutor(count, context, _start_process, (batch.job.model_key, model)))
     try:

@@ -18,9 +18,8 @@ class Proof:
     def __init__(self, page: Page, shapes: Ints, names: dict[int, str]) -> None:
         self.page, self.shapes = page, shapes
         self.glyphs = [glyph for line in page.lines for glyph in line.glyphs]
-        self.lines = [
-            range(*ends) for ends in pairwise(accumulate((len(line.glyphs) for line in page.lines), initial=0))
-        ]
+        starts = accumulate((len(line.glyphs) for line in page.lines), initial=0)
+        self.lines = [range(start, end) for start, end in pairwise(starts)]
         self._boxes = np.array([glyph.box for glyph in self.glyphs], np.int32).reshape(-1, 4)
         self._doubtful = [index for index, glyph in enumerate(self.glyphs) if glyph.doubtful]
         self._names = names  # of shapes, shared by all pages
