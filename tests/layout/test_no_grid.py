@@ -46,6 +46,22 @@ def test_touching_letters_and_marks_in_several_parts():
     assert read(typeset(text, SERIF, 20)) == text
 
 
+@pytest.mark.parametrize("name", [SANS, SERIF])
+def test_thin_glyphs_beside_wide_ones(name):
+    text = 'Send application/pdf within a "short" while.\nThe following is 45.35% of it, without salt, at 07:01:10.'
+    assert read(typeset(text, name, 20)) == text
+
+
+def test_spelling_tells_a_capital_i_from_an_l_at_the_start_of_a_word():
+    text = "If the lamp is lit, Index the last llama in Illinois.\nIt lists a long line of lakes from Iceland."
+    assert read(typeset(text, SANS, 16)) == text
+
+
+@pytest.mark.parametrize("text", ["1/2", "?"])
+def test_a_crop_whose_height_is_in_doubt(text):
+    assert read(typeset(text, SANS, 16)) == text
+
+
 def test_columns_are_read_one_after_the_other():
     second = "\n".join(reversed(PROSE.split("\n")))
     left, right = typeset(PROSE), typeset(second)

@@ -1,5 +1,6 @@
 import gzip
 import struct
+from itertools import product
 
 import numpy as np
 import pytest
@@ -104,9 +105,9 @@ def test_cyrillic_and_greek_by_charset_with_what_is_lacking_and_what_is_alike():
 def test_seven_segments_with_their_decimal_point():
     path = font_file("DSEG7Classic-Bold.ttf")
     model = glifo.train(path, charset="digits+.:-", epochs=25)
-    for text in ("12.50", "-0.789", "23:46", "1.1"):
-        picture = Image.new("L", (260, 70), 30)
-        ImageDraw.Draw(picture).text((14, 14), text, 230, ImageFont.truetype(path, 40))
+    for text, size in product(("12.50", "-0.789", "23:46", "1.1", "7.33", "7"), (40, 70)):
+        picture = Image.new("L", (6 * size, 3 * size // 2), 30)
+        ImageDraw.Draw(picture).text((size // 2, size // 4), text, 230, ImageFont.truetype(path, size))
         assert glifo.read(picture, model).text.replace(" ", "") == text
 
 

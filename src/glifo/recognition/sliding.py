@@ -32,6 +32,7 @@ WHOLE_GAIN = 1.0  # a " is far commoner than two '
 LEFT_OVER, FAINT_ECHO = -7.0, -4.0
 MOST_RIVALRY = -5.0
 IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
+LIKE_TWO = "üñæœß"  # ti, ri, ae and the like pass for these where they touch
 # In tall heights.
 SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agree on it and if they do not
 THIN = "iIl|!'.,:;"
@@ -104,7 +105,7 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     settled = proportions.vouch_for(looks.classes, sizes)
     if len(lines) == 1 and not settled.all() and keeps_pitch(lines[0].pieces, lines[0].tall):
         settled |= sizes < NATURAL_PITCH
-    settled &= sure & ~_has_foot(looks, sizes, eye.geometry, model)
+    settled &= sure & ~among(model.alphabet, LIKE_TWO)[looks.classes] & ~_has_foot(looks, sizes, eye.geometry, model)
     firsts = np.cumsum([0, *(len(line.pieces) for line in lines)])
     if settled.all() or _is_hopeless(levels, lines, sure, model):
         pieces = np.concatenate([line.pieces for line in lines])

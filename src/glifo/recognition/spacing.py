@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints
-from glifo.imaging.marks import middles
+from glifo.arrays import Array, Floats, Ints, Mask
+from glifo.imaging.marks import middles, widths
 from glifo.layout.windows import NATURAL_PITCH
+from glifo.recognition.alphabets import texts_of
 from glifo.recognition.model import Model
 
 # In tall heights.
@@ -14,6 +15,7 @@ SPACE_RANGE = (0.15, 0.45)
 WIDEST_SPACE = 2.0  # justified lines stretch one space this far; a wider gap sets a table's columns apart
 FIXED_PITCHES = (0.68, 1.25)
 ON_PITCH = 0.17  # of a cell
+THIN_ONE, SEGMENT_PITCH = 0.27, 0.98
 FEWEST_STEPS = 8
 
 
@@ -27,9 +29,19 @@ def columns_of(boxes: Ints, rows: Ints, talls: Floats, classes: Ints, model: Mod
     steps = _fixed_steps(np.diff(middles(boxes)[0], prepend=0) / talls, first)
     if steps is None:
         steps = 1 + np.where(room > WIDEST_SPACE, np.round(room / NATURAL_PITCH), room > _space_threshold(room[~first]))
+        steps[_segment_ones(boxes, talls, texts_of(model.alphabet)[classes]) & ~first] = 1
     steps[first] = ((boxes[first, 0] - boxes[first, 0].min()) / (NATURAL_PITCH * talls[first]) + 0.2).astype(int)
     totals = steps.cumsum()
     return np.asarray(totals - np.maximum.accumulate(np.where(first, totals - steps, 0)), int)
+
+
+def _segment_ones(boxes: Ints, talls: Floats, texts: Array) -> Mask:
+    """The 1s of a seven-segment number. Each is a bare stroke at the right of its cell, and the rest is no space."""
+    ones = (texts == "1") & (widths(boxes) < THIN_ONE * talls)
+    if ones.any():
+        digits = np.flatnonzero(np.char.isdigit(texts.astype(str)) | (texts == "-"))
+        ones[digits] &= np.diff(boxes[digits, 2], prepend=-np.inf) < SEGMENT_PITCH * talls[digits]
+    return np.asarray(ones)
 
 
 def keeps_pitch(boxes: Ints, tall: float) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from glifo.arrays import Floats
-from glifo.document import UNKNOWN
 from glifo.errors import InputError
 from glifo.layout.windows import Geometry
 from glifo.recognition.lesson import Lesson
@@ -21,6 +20,7 @@ from glifo.teaching.transcripts import Page
 
 READINGS = 4
 RECOMPOSED = 12_000  # windows, from all pages together
+ANY_SHAPE = "§"  # a name from which reading expects no particular width
 READABLE = 0.9
 ENOUGH = 0.985  # of the transcripts fit: the rest is slips
 WORTH_ANOTHER = 0.01  # a reading must make this much more of them fit than the one before
@@ -51,7 +51,7 @@ def lessons_of_pages(
     for reading in range(1, READINGS + 1):
         studies = list(study(_counted(sources, reading, progress), reader, judge, rng))
         if reading == 1 and _fit(studies) < READABLE and isinstance(reader.geometry, Geometry):
-            blind = Model((UNKNOWN,), reader.geometry, _Blind())
+            blind = Model((ANY_SHAPE,), reader.geometry, _Blind())
             studies = max(studies, list(study(_counted(sources, reading, progress), blind, judge, rng)), key=_fit)
         gain = _fit(studies) - _fit(best)
         best = studies if gain > 0 or not best else best
