@@ -38,15 +38,15 @@ def imprint(network: nn.Network, fresh: Ints, curriculum: Curriculum) -> None:
     last = network.layers[-1]
     shown = np.flatnonzero(ranks(curriculum.labels, np.random.default_rng(0)) < IMPRINTED)
     hidden, labels = network[:-1].predict(pixels(curriculum.windows[shown])), curriculum.labels[shown]
-    sums = hidden @ last.weights + last.bias
-    centre = hidden.mean(axis=0)
+    centre, weights, bias = hidden.mean(axis=0), last.weights.copy(), last.bias.copy()
+    mean_sum = (centre @ weights + bias).mean()
     for label in np.intersect1d(fresh, labels):
-        own = labels == label
-        direction = hidden[own].mean(axis=0) - centre
+        own = hidden[labels == label]
+        direction = own.mean(axis=0) - centre
         # Its own examples then score as high as the known output that would have taken them, and others low.
-        rise = sums[own].max(axis=1).mean() - sums.mean()
+        rise = (own @ weights + bias).max(axis=1).mean() - mean_sum
         last.weights[:, label] = direction * rise / max(direction @ direction, 1e-6)
-        last.bias[label] = sums.mean() - centre @ last.weights[:, label]
+        last.bias[label] = mean_sum - centre @ last.weights[:, label]
 
 
 def new_network(
