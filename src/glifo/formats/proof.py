@@ -15,7 +15,7 @@ from glifo.arrays import Pixels
 from glifo.document import Block, Box, Line, Page
 from glifo.errors import UsageError
 from glifo.imaging.ink import find_ink
-from glifo.imaging.opening import Source, open_pages
+from glifo.imaging.opening import Source, open_picture
 
 LEGIBLE_HEIGHT = 26  # small type is enlarged until its lines have about this many pixels
 MAX_ZOOM = 4
@@ -34,8 +34,7 @@ _SIGNATURE = ("Software", "glifo proof")
 def proof_of(source: Source | None, page: Page) -> Image.Image:
     if source is None:
         raise UsageError("a proof needs the picture again; read a path or bytes, not an open file")
-    (picture,) = open_pages(source, [page.number])
-    return draw_proof(picture.pixels, page)
+    return draw_proof(open_picture(source, page.number).pixels, page)
 
 
 def draw_proof(pixels: Pixels, page: Page) -> Image.Image:

@@ -34,6 +34,7 @@ MAX_STREAM_BYTES = 200 * MEGABYTE  # a pipe is held in memory, where a file is r
 _FORMATS = {"PNG", "JPEG", "MPO", "BMP", "DIB", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "AVIF"}
 _DECODER_FAULTS = (OSError, ValueError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError, struct.error)
 _PDF_SIGNATURE = re.compile(rb"[^\0]{0,1018}%PDF-")  # viewers allow text before it
+_PAGE, _PAGE_RANGE = re.compile("[0-9]{1,9}"), re.compile(r"([0-9]{0,9})\s*[-–]\s*([0-9]{0,9})")
 _SUBFILE_TAG, _THUMBNAIL = 254, 1
 
 _Book = tuple[int, Callable[[int], Pixels]]
@@ -48,9 +49,9 @@ class Picture:
     """Its place in its file, from 1."""
 
 
-def open_picture(source: Source) -> Picture:
-    """The first page."""
-    (picture,) = open_pages(source, [1])
+def open_picture(source: Source, number: int = 1) -> Picture:
+    """One page, by default the first."""
+    (picture,) = open_pages(source, [number])
     return picture
 
 
@@ -87,14 +88,17 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 def parse_pages(spec: str) -> list[tuple[int, int | None]]:
     """The first and last page of each range; None for the end of the file."""
     spans = []
+    last: int | None
     for part in spec.split(","):
-        if match := re.fullmatch(r"([0-9]{0,9})([-–]?)([0-9]{0,9})", re.sub(r"\s*([-–])\s*", r"\1", part.strip())):
-            start, dash, end = match.groups()
-            first, last = int(start or 1), int(end) if end else None if dash else int(start or 0)
-            if (dash or not end) and first >= 1 and (last is None or first <= last):
-                spans.append((first, last))
-                continue
-        raise UsageError(f"{spec!r} names no pages; count from 1 and write them as in 1-3,7,10-")
+        if single := _PAGE.fullmatch(part.strip()):
+            first, last = int(single[0]), int(single[0])
+        elif span := _PAGE_RANGE.fullmatch(part.strip()):
+            first, last = int(span[1] or 1), int(span[2]) if span[2] else None
+        else:
+            first, last = 0, None
+        if first < 1 or (last is not None and last < first):
+            raise UsageError(f"{spec!r} names no pages; count from 1 and write them as in 1-3,7,10-")
+        spans.append((first, last))
     return spans
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glifo.document import Page
 from glifo.errors import GlifoError, InputError, UsageError
-from glifo.imaging.opening import Picture, open_pages, page_numbers
+from glifo.imaging.opening import Picture, open_picture, page_numbers
 from glifo.proofreading import Correction, Proofreader, Sighting
 from glifo.recognition.model import BUILT_IN, load
 from glifo.studio.folder import Folder, Journal, Upload
@@ -61,7 +61,7 @@ class Workspace:
         pages = len(page_numbers(NamedBytes(name, content)))
         if len(self.leaves) + pages > MAX_PAGES:
             raise InputError(f"{name}: the studio holds {MAX_PAGES:,} pages; use `glifo read` for more")
-        (_,) = open_pages(NamedBytes(name, content), [1])  # a damaged picture is refused before it is kept
+        open_picture(NamedBytes(name, content))  # a damaged picture is refused before it is kept
         with self.lock:
             upload = self.folder.keep_upload(name, content, pages)
             if upload.keys[0] not in self.leaves:
@@ -119,10 +119,9 @@ class Workspace:
         leaf = self.leaf(key)
         path = self.folder.path_of(leaf.upload)
         try:
-            (picture,) = open_pages(path, [leaf.number])
+            return open_picture(path, leaf.number)
         except InputError as cause:
             raise InputError(str(cause).replace(str(path), leaf.upload.name)) from cause
-        return picture
 
     def pages(self) -> list[tuple[Leaf, Page]]:
         """The whole document, corrected."""
