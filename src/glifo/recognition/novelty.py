@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
+from glifo.numerics import unit_rows
 
 STEEPNESS = 12.0  # log odds per radius: a copy of an example is known beyond doubt
 SOFTENING = 1 / 20  # blur, as a share of the window's height, that forgives another renderer's edges
@@ -35,4 +36,4 @@ def _directions(windows: Pixels) -> Floats:
         for size in (height, width)
     )
     rows = (down @ windows.astype(np.float32) @ across.T).reshape(len(windows), height * width)
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1))
+    return unit_rows(rows, shortest=1)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
-from glifo.layout.phrases import quantiles
+from glifo.numerics import quantiles
 from glifo.recognition.alphabets import among
 
 NARROW, WIDE = "iIlj1tfrJ/\\()[]{}!|.,:;'", "mwMWæœÆŒ%@"

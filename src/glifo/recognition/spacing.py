@@ -5,6 +5,7 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.imaging.marks import middles, widths
 from glifo.layout.windows import NATURAL_PITCH
+from glifo.numerics import off_whole
 from glifo.recognition.alphabets import texts_of
 from glifo.recognition.model import Model
 
@@ -14,7 +15,7 @@ NARROWEST_SPACE = 0.21  # a little over half a usual one
 SPACE_RANGE = (0.15, 0.45)
 WIDEST_SPACE = 2.0  # justified lines stretch one space this far; a wider gap sets a table's columns apart
 FIXED_PITCHES = (0.68, 1.25)
-ON_PITCH = 0.17  # of a cell
+ON_PITCH = 0.255  # of a cell
 THIN_ONE, SEGMENT_PITCH = 0.27, 0.98
 FEWEST_STEPS = 8
 
@@ -56,8 +57,7 @@ def _fixed_steps(distances: Floats, first: Ints) -> Floats | None:
     if not len(between) or between.min() <= 0:
         return None
     pitch = np.median(between[between <= 1.5 * between.min()])
-    cells = between / pitch
-    if not FIXED_PITCHES[0] < pitch < FIXED_PITCHES[1] or (abs(cells - cells.round()) > ON_PITCH * 1.5).any():
+    if not FIXED_PITCHES[0] < pitch < FIXED_PITCHES[1] or (off_whole(between / pitch) > ON_PITCH).any():
         return None
     return np.asarray(np.maximum(np.round(distances / pitch), 1))
 
@@ -68,6 +68,5 @@ def _space_threshold(room: Floats) -> float:
         return 1.3 * NARROWEST_SPACE
     tracking = float(np.quantile(room, 0.4))
     spaces = room[room > tracking + NARROWEST_SPACE]
-    return tracking + float(
-        np.clip((np.median(spaces) - tracking) / 2, *SPACE_RANGE) if spaces.size else NARROWEST_SPACE
-    )
+    halfway = np.clip((np.median(spaces) - tracking) / 2, *SPACE_RANGE) if spaces.size else NARROWEST_SPACE
+    return tracking + float(halfway)

@@ -48,9 +48,7 @@ def open_bitmap_font(path: StrPath) -> Face:
 def read_bitmap_font(path: Path) -> Typeface:
     content = read_bytes(path, MAX_FONT_BYTES)
     with _faults_named(path):
-        if content.startswith(_GZIP) and len(gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FONT_BYTES + 1)) > (
-            MAX_FONT_BYTES
-        ):
+        if content.startswith(_GZIP) and _unpacks_too_far(content):
             raise ValueError(f"it unpacks to more than {MAX_FONT_BYTES // MEGABYTE} MB")
         font = _load(path, bitmap_font_format(content) or "")
         glyphs, line_height = list(_glyphs(font)), int(font.line_height)
@@ -69,6 +67,10 @@ def read_bitmap_font(path: Path) -> Typeface:
     for cell, glyph in zip(cells, fitting, strict=True):
         cell[height - bottom - glyph.top :, glyph.left :][: len(glyph.ink), : glyph.ink.shape[1]] = glyph.ink
     return replace(typeface_of_cells(str(path), "font", cells, [glyph.text for glyph in fitting]), faces=(face,))
+
+
+def _unpacks_too_far(content: bytes) -> bool:
+    return len(gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FONT_BYTES + 1)) > MAX_FONT_BYTES
 
 
 def _load(path: Path, kind: str) -> Any:

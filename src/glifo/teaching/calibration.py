@@ -3,7 +3,7 @@
 import numpy as np
 
 from glifo.arrays import Floats, Ints
-from glifo.recognition.model import log_softmax
+from glifo.numerics import log_softmax
 
 TEMPERATURES = (1e-3, 1e3)  # times the spread of the logits, whose scale a kernel perceptron leaves open
 HALVINGS = 20

@@ -17,7 +17,7 @@ from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model, load
 from glifo.teaching.calibration import fit_temperature
-from glifo.teaching.glyph_sets import read_glyph_set
+from glifo.teaching.glyph_sets import GlyphSet, read_glyph_set
 from glifo.teaching.kernel_recipe import Stopped, fit_kernel
 from glifo.teaching.lessons import merge, thin
 from glifo.teaching.options import Options
@@ -41,12 +41,7 @@ def teach_glyph_sets(paths: Sequence[Path], start: Model | None, options: Option
     sets = [read_glyph_set(path) for path in paths]
     geometry = start.geometry if start else sets[0].geometry
     assert isinstance(geometry, Isolated)
-    new = [
-        Lesson(
-            each.path.resolve().name, "glyphs", each.texts, each.windows_for(geometry), digest(each.windows.tobytes())
-        )
-        for each in sets
-    ]
+    new = [_lesson(each, geometry) for each in sets]
     texts = {text for lesson in new for text in lesson.texts}
     if len(texts) == 1 and not start:
         raise InputError(
@@ -56,6 +51,11 @@ def teach_glyph_sets(paths: Sequence[Path], start: Model | None, options: Option
     raw = "signed pixels" if sets[0].signed else "pixels"
     features = start.features if start else raw if options.plain else "gradients"
     return _teach(merge(start.lessons if start else (), new), geometry, features, start, options, progress)
+
+
+def _lesson(glyphs: GlyphSet, geometry: Isolated) -> Lesson:
+    name, key = glyphs.path.resolve().name, digest(glyphs.windows.tobytes())
+    return Lesson(name, "glyphs", glyphs.texts, glyphs.windows_for(geometry), key)
 
 
 def adapt(start: Model, lessons: Sequence[Lesson], options: Options, progress: Progress) -> Model:

@@ -12,6 +12,7 @@ from glifo.charsets import parse_charset
 from glifo.document import UNKNOWN
 from glifo.errors import InputError
 from glifo.layout.windows import Geometry, cut_windows
+from glifo.numerics import ranks_in_runs
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING
 from glifo.teaching.drawing import Drawer
@@ -32,6 +33,7 @@ NAMED_AT_MOST = 40
 DRAWN_AT_ONCE = 8000
 KEPT_A_CLASS = 24
 KEPT_A_GROUP, FEWEST_KEPT = 12_000, 4  # a large alphabet keeps fewer of each class
+GLYPHS_A_GAP = 5  # kept for each window between glyphs
 KEPT_A_CLASS_OF_PAGES = 64  # real ink cannot be drawn again
 
 
@@ -102,7 +104,8 @@ def thin(lessons: Sequence[Lesson], rng: Generator) -> tuple[Lesson, ...]:
         texts = np.array([text for lesson in group for text in lesson.texts])
         most = KEPT_A_CLASS_OF_PAGES if group[0].kind == "page" else KEPT_A_CLASS
         most = min(most, max(KEPT_A_GROUP // len(set(texts)), FEWEST_KEPT))
-        chosen = ranks(texts, rng) < np.where(texts == NOTHING, most * len(set(texts)) // 5 + most, most)
+        most_gaps = most + most * len(set(texts)) // GLYPHS_A_GAP
+        chosen = ranks(texts, rng) < np.where(texts == NOTHING, most_gaps, most)
         masks = np.split(chosen, np.cumsum([len(lesson.texts) for lesson in group])[:-1])
         kept += [select(lesson, np.flatnonzero(mask)) for lesson, mask in zip(group, masks, strict=True) if mask.any()]
     return tuple(kept)
@@ -118,7 +121,7 @@ def ranks(labels: Ints, rng: Generator) -> Ints:
     """A random place, from 0, for each label among its equals."""
     order = np.lexsort((rng.random(len(labels)), labels))
     places = np.empty(len(labels), np.intp)
-    places[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    places[order] = ranks_in_runs(labels[order])
     return places
 
 

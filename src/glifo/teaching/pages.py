@@ -90,9 +90,8 @@ def _symbol_names(page: Page, tokens: list[Token], places: Places, reader: Model
         return []
     texts = sorted({token.text for token in tokens})
     chances = _chances_of(texts, places, reader)
-    matches = zip(
-        tokens, _align(tokens, places, texts, np.log1p(CHOICES * chances)), _kinds(tokens, texts), strict=True
-    )
+    aligned = _align(tokens, places, texts, np.log1p(CHOICES * chances))
+    matches = zip(tokens, aligned, _kinds(tokens, texts), strict=True)
     seen = {(token.line, token.column): chances[place, kind] > 0.5 for token, place, kind in matches if place >= 0}
     inked_lines = {line for line, _ in seen}
     surplus: defaultdict[str, float] = defaultdict(float)
@@ -153,7 +152,8 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
     for token, place, is_shaky, has_line in zip(tokens, matches, broken | np.roll(broken, -1), is_inked, strict=True):
         where = f"{sight.name}, line {token.line}, column {token.column}"
         if not has_line:
-            misfits += [f"{sight.name}, line {token.line}: this line is not in the picture"] * (token.gap == NEW_LINE)
+            if token.gap == NEW_LINE:
+                misfits.append(f"{sight.name}, line {token.line}: this line is not in the picture")
         elif place == UNMATCHED:
             misfits.append(f"{where}: no glyph was found for {token.text}")
         elif verdict.looks_like[place]:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from glifo import nn
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.layout.windows import Geometry
+from glifo.numerics import unit_rows
 from glifo.recognition.features import FEATURES
 from glifo.recognition.model import Model
 from glifo.teaching.lessons import ranks
@@ -21,15 +22,17 @@ def appearance(windows: Pixels, model: Model) -> Floats:
     """Unit vectors that are close for one character: half the ink of its core, half what the model makes of it."""
     rows = FEATURES[model.features](windows)
     if not isinstance(model.geometry, Geometry):
-        return _unit(rows)
+        return unit_rows(rows)
     count, height, width = windows.shape
     from_centre = np.abs(np.arange(width) + 0.5 - width / 2)
     focus = np.clip(model.geometry.pitch / 2 + 1 - from_centre, 0, 2).astype(np.float32)
     cores = (windows * focus)[:, :, focus > 0].transpose(1, 0, 2).reshape(height, -1)
-    ink = _unit(cv2.GaussianBlur(cores, (0, 0), BLUR).reshape(height, count, -1).transpose(1, 0, 2).reshape(count, -1))
+    ink = unit_rows(
+        cv2.GaussianBlur(cores, (0, 0), BLUR).reshape(height, count, -1).transpose(1, 0, 2).reshape(count, -1)
+    )
     if not isinstance(model.classifier, nn.Network) or len(model.classifier.layers) < 2:
         return ink
-    return _unit(np.hstack([ink, _unit(model.classifier[:-1].predict(rows))]))
+    return unit_rows(np.hstack([ink, unit_rows(model.classifier[:-1].predict(rows))]))
 
 
 def class_distances(looks: Floats, labels: Ints, classes: int, rng: Generator) -> Floats:
@@ -47,7 +50,3 @@ def class_distances(looks: Floats, labels: Ints, classes: int, rng: Generator) -
             total = np.where(found, nearest, 0).sum(axis=1)
             distances[part, label] = np.where(found[:, 0], total / np.maximum(found.sum(axis=1), 1), np.inf)
     return distances
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6))

@@ -29,7 +29,7 @@ from glifo.teaching.typefaces import Typeface, plainness
 HELD_OUT = 1500  # examples that set the temperature
 # Training sees no Q in the typeface of pages that have none, and would come to take that typeface's Q for an O.
 UNSHOWN_ODDS = 2.0
-EVERYDAY = 0.1
+EVERYDAY = 0.1  # the least `ODDS` of a character that gets them
 FEWEST_KERNEL_EXAMPLES, KERNEL_EXAMPLES_A_CLASS = 5000, 50  # its time grows with their square
 
 

@@ -18,9 +18,10 @@ from glifo.teaching.seeing import Places
 GRIDLESS_SHARE = 0.3
 NOTHING_SHARE = 0.3
 SPACED_SHARE = 0.2  # of neighbours are blank
+EVENING = 0.7  # at 1 every character would come up equally often, and at 0 as often as on the page
 FAINT_INK = 90
 UNBROKEN = tuple("_—─═━█░▒▓")  # these run into their neighbours, and look the same off centre
-SCENES_AT_ONCE = 512  # stacked, they must stay within OpenCV's 32767 rows
+SCENES_AT_ONCE = 512  # bounds the memory of their stack
 # In a window's pixels.
 LETTER_GAPS = (0.3, 3.0)
 CENTRE_SLACK, BASELINE_SLACK = 0.5, 0.35
@@ -32,7 +33,7 @@ def recompose(
 ) -> tuple[Pixels, list[str]]:
     """Up to `count` windows and their texts, from places that show these texts."""
     kinds = np.unique(texts, return_inverse=True)[1]
-    odds = np.bincount(kinds)[kinds] ** -0.7
+    odds = np.bincount(kinds)[kinds] ** -EVENING
     cores, middles, widths = _cores(places, geometry)
     chosen = rng.choice(len(kinds), count, p=odds / odds.sum())
     on_grid = np.isnan(places.widths[chosen])

@@ -6,11 +6,13 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.document import UNKNOWN
-from glifo.recognition.model import Model, log_softmax
+from glifo.numerics import log_softmax
+from glifo.recognition.model import Model
 
 # Distances are between unit vectors; "usual" is a class's median distance from a glyph to its nearest peers.
 SOFTNESS = 0.04  # a class that is this much further away than another is e times less likely
 LEAST_USUAL = 0.1  # exact copies would make the smallest difference look large
+FEWEST_MEASURED = 4  # glyphs; a rarer class has the usual distance of all
 AMONG = 1.5  # times the usual: the glyph could be one of that class
 APART = 2.5  # times the usual: it is none of them
 NEARER = 0.65  # a rival class must be this much nearer than the glyph's own
@@ -55,20 +57,16 @@ def vet(labels: Ints, texts: list[str], distances: Floats, windows: Pixels, judg
     own = np.where(labelled, distances[places, labels], np.inf)
     others = np.where(np.arange(len(texts)) == labels[:, None], np.inf, distances)
     rival, nearest = others.argmin(axis=1), others.min(axis=1)
-    usual = _usual(own, labels, len(texts))
+    rival_texts, usual = np.array(texts, object)[rival], _usual(own, labels, len(texts))
     by_peers = (nearest < np.where(agreed, 1, AMONG) * usual[rival]) & (nearest < NEARER * own)
     by_peers &= ~agreed | (np.isfinite(own) & (np.bincount(labels[labelled], minlength=len(texts))[rival] > 1))
     # The same slip made often vouches for itself, but not against the peers and the model together.
-    by_peers |= (
-        sure
-        & (reading == np.array(texts, object)[rival])
-        & (nearest < np.minimum(own, AMONG * usual[rival]))
-        & np.isfinite(own)
-    )
+    is_rival = sure & (reading == rival_texts) & np.isfinite(own)
+    by_peers |= is_rival & (nearest < np.minimum(own, AMONG * usual[rival]))
     by_model = sure & (known >= 0) & (chances[places, known] < RULED_OUT) & (own > APART * usual[labels])
     by_model &= agreed.sum() > RELIABLE * labelled.sum()
 
-    looks_like = np.where(by_peers, np.array(texts, object)[rival], np.where(by_model, reading, ""))
+    looks_like = np.where(by_peers, rival_texts, np.where(by_model, reading, ""))
     untested = np.isinf(own) & (~sure | (known < 0))
     blank = np.array([not text.strip() for text in reading], bool)
     dirt = (nearest > AMONG * usual[rival]) & (blank | (~sure & (nearest > APART * usual[rival])))
@@ -78,6 +76,6 @@ def vet(labels: Ints, texts: list[str], distances: Floats, windows: Pixels, judg
 def _usual(own: Floats, labels: Ints, classes: int) -> Floats:
     measured = np.isfinite(own)
     usual = np.full(classes, np.median(own[measured]) if measured.any() else 0)
-    for label in np.flatnonzero(np.bincount(labels[measured], minlength=classes) > 3):
+    for label in np.flatnonzero(np.bincount(labels[measured], minlength=classes) >= FEWEST_MEASURED):
         usual[label] = np.median(own[measured & (labels == label)])
     return np.asarray(np.maximum(usual, LEAST_USUAL))
