@@ -156,3 +156,9 @@ def test_a_screenshot_without_a_transcript_is_no_tile_sheet(tmp_path):
     Image.fromarray(tiled(QUIJOTE)[:, :480]).save(tmp_path / "shot.png")
     with pytest.raises(InputError, match=r"put its transcript in shot\.gt\.txt"):
         glifo.train(tmp_path / "shot.png")
+
+
+def test_a_plain_model_leaves_out_a_cell_that_is_named_unknown(tmp_path):
+    model = glifo.train(write_sheet(tmp_path, "abc", ["a", "b", UNKNOWN]), plain=True)
+    assert model.characters == ("a", "b")
+    assert glifo.read(tiled("abba"), model).text == "abba"

@@ -12,7 +12,7 @@ from glifo import nn
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import UNKNOWN
 from glifo.errors import UsageError
-from glifo.layout.windows import Geometry
+from glifo.layout.windows import Geometry, Isolated
 from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Classifier, Model
@@ -45,28 +45,12 @@ def teach_plainly(
 ) -> Outcome:
     """Learn these texts of each typeface, and the cells that `start` learnt."""
     rng = np.random.default_rng(options.seed)
-    geometry = start.geometry if start else None
-    new = []
-    for typeface, wanted in taught:
-        if (cells := typeface.cells) is None:
-            raise UsageError(f"{typeface.source}: has no fixed cells, which a plain model needs; leave out --plain")
-        _, height, width = cells.pixels.shape
-        geometry = geometry or Geometry(width, height, width, cells.baseline, cells.tall)
-        if (geometry.width, geometry.height) != (width, height):
-            raise UsageError(
-                f"{typeface.source}: its cells are {width}×{height}, and the plain model's are "
-                f"{geometry.width}×{geometry.height}; add --fresh, or teach another model"
-            )
-        # A sheet is learnt as it is, with its space and any twins.
-        whole = typeface.kind == "sheet" and options.charset is None
-        kept = np.flatnonzero(np.isin(cells.texts, cells.texts if whole else wanted))
-        texts, windows = tuple(cells.texts[cell] for cell in kept), cell_windows(cells, geometry)[kept]
-        new.append(Lesson(PurePath(typeface.source).name, typeface.kind, texts, windows, lesson_key(typeface, wanted)))
-    assert geometry is not None
+    geometry = start.geometry if start else _geometry_of(taught[0][0])
+    new = [_lesson(typeface, wanted, geometry, options) for typeface, wanted in taught]
     lessons = merge(start.lessons if start else (), new)
     windows = np.concatenate([lesson.windows for lesson in lessons])
     texts = tuple(text for lesson in lessons for text in lesson.texts)
-    alphabet = tuple(sorted(set(texts) - {UNKNOWN}, key=plainness))
+    alphabet = tuple(sorted(set(texts), key=plainness))
     labels = np.array([alphabet.index(text) for text in texts])
     rows = FEATURES[INPUTS](windows)
     classifier: Classifier
@@ -88,11 +72,33 @@ def teach_plainly(
     return Outcome(model, finished)
 
 
+def _geometry_of(typeface: Typeface) -> Geometry:
+    if (cells := typeface.cells) is None:
+        raise UsageError(f"{typeface.source}: has no fixed cells, which a plain model needs; leave out --plain")
+    _, height, width = cells.pixels.shape
+    return Geometry(width, height, width, cells.baseline, cells.tall)
+
+
+def _lesson(typeface: Typeface, wanted: list[str], geometry: Geometry | Isolated, options: Options) -> Lesson:
+    own, cells = _geometry_of(typeface), typeface.cells
+    assert cells is not None
+    if (own.width, own.height) != (geometry.width, geometry.height):
+        raise UsageError(
+            f"{typeface.source}: its cells are {own.width}×{own.height}, and the plain model's are "
+            f"{geometry.width}×{geometry.height}; add --fresh, or teach another model"
+        )
+    # A sheet is learnt as it is, with its space and any twins. The unknown has no output: the horizon tells it.
+    whole = typeface.kind == "sheet" and options.charset is None
+    kept = np.flatnonzero(np.isin(cells.texts, cells.texts if whole else wanted) & (np.array(cells.texts) != UNKNOWN))
+    texts, windows = tuple(cells.texts[cell] for cell in kept), cell_windows(cells, geometry)[kept]
+    return Lesson(PurePath(typeface.source).name, typeface.kind, texts, windows, lesson_key(typeface, wanted))
+
+
 def _new_network(inputs: int, outputs: int, options: Options) -> nn.Network:
     output = "tanh" if (options.learning_rate or LEARNING_RATE) < SLOW_RATE else "sigmoid"
     network = new_network(inputs, outputs, options, HIDDEN, "tanh", output)
     if network.activations[-1] in ("sigmoid", "softmax"):
-        network.input_scale = GAINS.get(network.activations[0], 4.0)
+        network.input_scale = GAINS.get(network.activations[0], GAINS["relu"])
     return network
 
 
