@@ -21,6 +21,7 @@ SAG_REACH = (4, 2)  # cells and rows
 SAG_NOISE = 0.04  # tall heights
 SAG_STIFFNESS = 0.02  # the share of cells with a mark at which the surface follows them halfway
 SAG_ROUNDS = 6
+FIRST_ROW_PASSES = 4
 DRIFT_ROWS = 12  # marks in a row from which the next row inherits half of its drift
 
 
@@ -118,8 +119,9 @@ def _drifts(rows: Rows, lattice: Floats, pitch: float) -> Floats:
     """Row × column: follow the phase along the widest row, then from row to row, so that columns stay aligned."""
     drifts = np.zeros((len(rows.marks), len(lattice)))
     widest = int(np.argmax([len(marks) for marks in rows.marks]))
-    for order in (range(widest, -1, -1), range(widest, len(rows.marks))):
-        inherited = np.zeros(len(lattice))
+    # Smoothing lags at the ends of a row, so the first row is followed a few times over.
+    for order in ([widest] * FIRST_ROW_PASSES, range(widest - 1, -1, -1), range(widest + 1, len(rows.marks))):
+        inherited = drifts[widest].copy()
         for row in order:
             marks = rows.marks[row]
             centres = middles(marks)[0]

@@ -1,8 +1,8 @@
 """A page is evidence about itself: it settles shapes that the model, which never saw this typeface, finds alike.
 
-Three things move a group's scores, each by a bounded amount, so that none overrules clear ink. Its members are one
-character, and pool their scores. A class that has a surer group on the page looks like that group, and no other.
-And the members' neighbours, taken together, tell a digit from a letter.
+Four things move a group's scores, each by a bounded amount, so that none overrules clear ink. Its members are one
+character, and pool their scores. The sure glyphs say what sort of character is to be expected. A class that has a
+surer group on the page looks like that group, and no other. And the members' neighbours tell a digit from a letter.
 """
 
 from dataclasses import replace
@@ -16,6 +16,7 @@ from glifo.layout.windows import Geometry
 from glifo.recognition.alphabets import KINDS, WORDY
 from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
+from glifo.recognition.expectations import expectations
 from glifo.recognition.grouping import Groups, group_shapes, sum_by
 from glifo.recognition.model import Model, log_softmax
 from glifo.recognition.stems import stem_support
@@ -43,8 +44,10 @@ OWN_CONTEXT_ON_GRID, OWN_CONTEXT_OFF_GRID = 0.25, 0.8  # proportional faces may 
 MOST_CONTEXT, MOST_CONTEXT_FOR_SIGNS = 10.0, 1.0
 TEXT_CONTEXT = 1.1
 
-MOST_GAIN, LEAST_ODDS = 4.5, 1.0  # the page makes a glyph only this much surer than its own ink does
-CAUTION = 1.2
+# The page makes a glyph only so much surer than its own ink does, and all odds shrink by a factor: more, if it is worn.
+MOST_GAIN, MOST_GAIN_IF_WORN, LEAST_ODDS = 6.0, 4.5, 1.0
+CAUTION, CAUTION_IF_WORN = 1.1, 1.4
+WORN = 0.006  # noise
 
 
 def adapt(evidence: Evidence, model: Model) -> Evidence:
@@ -58,11 +61,13 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
     groups = group_shapes(evidence.windows, own.argmax(axis=1), np.bincount(shapes), model.geometry, evidence.widths)
     of_places = groups.of_shapes[shapes]
     pooled = sum_by(own, groups.of_shapes) / groups.sizes[:, None].astype(np.float32)
+    deviations = own - pooled[groups.of_shapes]
     joined = np.concatenate([[False], (np.diff(evidence.columns) == 1) & (np.diff(evidence.rows) == 0)])
     context = learn_context(
         alphabet, pooled.argmax(axis=1)[of_places], _odds(pooled)[of_places] > SURE, joined, model.lessons
     )
 
+    pooled += expectations(alphabet, pooled.argmax(axis=1), _odds(pooled) > SURE, groups.members)
     scores, by_kind = pooled, np.eye(len(KINDS), dtype=np.float32)[context.kinds]
     for _ in range(ROUNDS):
         support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])
@@ -71,7 +76,7 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
         scores = pooled + _bounded(weight * company, pooled, context)
         scores += _likeness(groups, scores, alphabet)
 
-    by_shape = scores[groups.of_shapes] + OWN_SHARE * (own - pooled[groups.of_shapes])
+    by_shape = scores[groups.of_shapes] + OWN_SHARE * deviations
     open_shapes = np.minimum(_odds(by_shape), _odds(own)) < -IN_THE_RUNNING
     unsure = np.flatnonzero(open_shapes[shapes])
     placed, ink = by_shape[shapes[unsure]], own[shapes[unsure]]
@@ -83,7 +88,7 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
     placed += TEXT_CONTEXT * context.text_support(by_shape.argmax(axis=1)[shapes], unsure)
     adapted = evidence.scores.copy()
     # What the floor took off goes back on, so that constraints can still tell the unlikely from the impossible.
-    adapted[unsure[:, None], live] += _tempered(placed, ink) - ink
+    adapted[unsure[:, None], live] += _tempered(placed, ink, groups.noise > WORN) - ink
     return replace(evidence, scores=adapted)
 
 
@@ -123,7 +128,7 @@ def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floa
     nearest = np.minimum.reduceat(distances, starts, axis=1)
 
     known = (groups.members[asking] >= WELL_KNOWN)[:, None]
-    unlike = np.where(known, UNLIKE, UNLIKE_IF_WORN).repeat(len(present), axis=1)
+    unlike = np.where(known | (groups.noise <= WORN), UNLIKE, UNLIKE_IF_WORN).repeat(len(present), axis=1)
     styles = np.bincount(classes[groups.members >= WELL_KNOWN])
     if np.count_nonzero(styles > 1) <= max(1, ONE_STYLE * np.count_nonzero(styles)):
         unlike[known & _has_twin(scores[asking], alphabet)[:, present]] = UNLIKE_IN_ONE_STYLE
@@ -141,10 +146,11 @@ def _has_twin(scores: Floats, alphabet: tuple[str, ...]) -> Floats:
     return np.asarray(((first == second) & (first >= 0))[:, None] & (families == first[:, None]))
 
 
-def _tempered(scores: Floats, ink: Floats) -> Floats:
+def _tempered(scores: Floats, ink: Floats, worn: bool) -> Floats:
     """The same ranking, with no more confidence than the ink and a bounded gain from the page allow."""
     odds = np.maximum(_odds(scores), 1e-3)
-    allowed = np.maximum(_odds(ink, scores.argmax(axis=1)) + MOST_GAIN, LEAST_ODDS)
+    gain, caution = (MOST_GAIN_IF_WORN, CAUTION_IF_WORN) if worn else (MOST_GAIN, CAUTION)
+    allowed = np.maximum(_odds(ink, scores.argmax(axis=1)) + gain, LEAST_ODDS)
     # Only the lead shrinks: flattening every score would lend weight to a host of hopeless classes.
     rivals = scores < scores.max(axis=1, keepdims=True)
-    return log_softmax(scores + rivals * (odds - np.minimum(odds / CAUTION, allowed))[:, None])
+    return log_softmax(scores + rivals * (odds - np.minimum(odds / caution, allowed))[:, None])

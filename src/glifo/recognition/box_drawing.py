@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints, Mask
+from glifo.arrays import Floats, Ints
 from glifo.imaging.marks import heights, widths
 from glifo.layout.cells import cell_size
 from glifo.layout.grid import Grid
@@ -13,6 +13,7 @@ from glifo.recognition.evidence import Evidence
 
 FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
 BARE_DOUBLE_RULE = (0.3, 0.7)  # the chances that it is ═ and that it is =
+STACKED_BARS = 3  # in one column, which make a divider
 SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
 
 
@@ -28,19 +29,24 @@ def weigh_reach(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ..
             scores += np.outer(reaches, REACHES_EDGES * among(alphabet, signs))
 
 
-def undo_ligatures(evidence: Evidence) -> Evidence:
-    """Coding faces join -> and === into lines. Where nothing else is drawn, such a line is likelier the signs."""
+def prefer_signs(evidence: Evidence) -> Evidence:
+    """Where no corner or junction is drawn, most lines are signs: -> and === that ligatures joined, or a long bar."""
     alphabet, best = evidence.alphabet, evidence.scores.argmax(axis=1)
-    level = among(alphabet, "─═")[best]
-    if not level.any() or ((kinds_of(alphabet)[best] == FRAME) & ~level).sum() > 1:
+    straight = among(alphabet, "─═│")[best]
+    if not straight.any() or ((kinds_of(alphabet)[best] == FRAME) & ~straight).sum() > 1:
         return evidence
-    scores = evidence.scores.copy()
     words = np.cumsum((np.diff(evidence.columns, prepend=0) != 1) | (np.diff(evidence.rows, prepend=0) != 0))
-    mixed: Mask = np.bincount(words, ~level)[words] > 0
-    for line, sign, bare in (("─", "-", False), ("═", "=", True)):
+    mixed = np.bincount(words, ~straight)[words] > 0
+    alone_in_column = np.bincount(evidence.columns, straight)[evidence.columns] < STACKED_BARS
+    scores = evidence.scores.copy()
+    for line, sign, surely, perhaps in (
+        ("─", "-", mixed, False),
+        ("═", "=", mixed, ~mixed),
+        ("│", "|", alone_in_column, False),
+    ):
         if line in alphabet and sign in alphabet:
             pair = [alphabet.index(line), alphabet.index(sign)]
-            swapped, open_ = (np.flatnonzero((best == pair[0]) & which)[:, None] for which in (mixed, ~mixed & bare))
+            swapped, unsure = (np.flatnonzero((best == pair[0]) & which)[:, None] for which in (surely, perhaps))
             scores[swapped, pair] = scores[swapped, pair[::-1]]
-            scores[open_, pair] = np.log(BARE_DOUBLE_RULE) + np.logaddexp(*evidence.scores[open_, pair].T)[:, None]
+            scores[unsure, pair] = np.log(BARE_DOUBLE_RULE) + np.logaddexp(*scores[unsure, pair].T)[:, None]
     return replace(evidence, scores=scores)

@@ -4,7 +4,7 @@ from glifo.arrays import Mask, Pixels
 from glifo.imaging.measuring import to_grey
 from glifo.layout.windows import Isolated
 from glifo.recognition.adapting import adapt
-from glifo.recognition.box_drawing import undo_ligatures
+from glifo.recognition.box_drawing import prefer_signs
 from glifo.recognition.evidence import Evidence, Observation
 from glifo.recognition.gridded import score_tiling
 from glifo.recognition.model import Model
@@ -21,7 +21,7 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
     if tiled := score_tiling(pixels, model):
         return Observation((tiled,))
     view = best_view(to_grey(pixels), model, allowed)
-    blocks, unread = tidy([undo_ligatures(adapt(block, model)) for block in view.blocks], view.on_paper)
+    blocks, unread = tidy([prefer_signs(adapt(block, model)) for block in view.blocks], view.on_paper)
     return view.in_picture(blocks, unread)
 
 

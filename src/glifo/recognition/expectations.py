@@ -1,0 +1,32 @@
+"""What a page's sure glyphs lead one to expect of the rest, wherever they stand. All in natural logarithms of odds."""
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask
+from glifo.document import UNKNOWN
+from glifo.recognition.alphabets import DIGIT, LOWER, UPPER, WORDY, kinds_of, texts_of
+from glifo.recognition.context import CASE_BLIND
+
+FEWEST_GLYPHS = 100  # fewer say little of what is absent
+FOREIGN, FOREIGN_WITNESSES = -3.0, 3  # for a letter beyond ASCII, unless the page surely has so many different ones
+# A letter or digit is seldom more than this many times as common as the commonest other of its kind, and then some.
+ABUNDANCE, ALLOWANCES = 3, {DIGIT: 40, LOWER: 15, UPPER: 6}
+EXCESS_SAY, MOST_EXCESS = 2.0, 4.0
+
+
+def expectations(alphabet: tuple[str, ...], classes: Ints, sure: Mask, members: Floats) -> Floats:
+    """Group × class, given each group's likeliest class, whether that is sure, and its size."""
+    odds = np.zeros((len(classes), len(alphabet)), np.float32)
+    if members.sum() < FEWEST_GLYPHS:
+        return odds
+    texts, kinds = texts_of(alphabet), kinds_of(alphabet)
+    counts = np.bincount(classes, members * sure, len(alphabet))
+    foreign = ((texts > "~") & WORDY[kinds]) | (texts == UNKNOWN)
+    if np.count_nonzero(counts[foreign]) < FOREIGN_WITNESSES:
+        odds += FOREIGN * foreign
+    alike = np.array([text in CASE_BLIND for text in alphabet])
+    for kind, allowance in ALLOWANCES.items():
+        # Two hundred round shapes in a hex dump are zeros, since no other capital occurs ten times.
+        plausible = ABUNDANCE * counts[(kinds == kind) & ~alike].max(initial=0) + allowance
+        odds -= np.outer(np.clip(EXCESS_SAY * np.log(members / plausible), 0, MOST_EXCESS), alike & (kinds == kind))
+    return odds
