@@ -25,6 +25,8 @@ class Spans:
     """The gaps between pieces that it bridges."""
     cut_ink: Floats
     """The ink that its right edge cuts through, in tall heights."""
+    slivers: Mask
+    """Whether it is one slice of a piece that has several."""
 
 
 def spans_of(levels: Pixels, line: TextLine, settled: Mask) -> Spans:
@@ -54,7 +56,8 @@ def spans_of(levels: Pixels, line: TextLine, settled: Mask) -> Spans:
     cut_ink = np.zeros(len(owners))
     if inner.any():
         cut_ink[inner] = _ink_across(levels, line, slices[inner, 2])
-    return Spans(starts, ends, np.concatenate([lows[fits], highs[fits]], axis=1), joins[fits], cut_ink[ends - 1])
+    boxes, slivers = np.concatenate([lows[fits], highs[fits]], axis=1), (lengths == 0) & (counts[owners[starts]] > 1)
+    return Spans(starts, ends, boxes, joins[fits], cut_ink[ends - 1], slivers)
 
 
 def _ink_across(levels: Pixels, line: TextLine, cuts: Ints) -> Floats:

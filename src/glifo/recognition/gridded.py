@@ -24,7 +24,7 @@ OFF_CENTRE = -4.0  # log odds: the grid says that a glyph is centred here, whate
 
 def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
     """The evidence of a picture that is tiled from the model's own cells; None for any other picture."""
-    for tiles in model.tiles:
+    for tiles in model.tile_sets:
         if tiling := find_tiling(pixels, tiles.cells, tiles.baseline, tiles.tall):
             evidence = score_grid(tiling.levels, tiling.levels, tiling.grid, model)
             copies = tiling.copies[evidence.rows, evidence.columns]

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, get_args
@@ -93,6 +93,17 @@ class Model:
     def characters(self) -> tuple[str, ...]:
         """The alphabet without the classes that stand for no glyph or an unknown one."""
         return tuple(text for text in self.alphabet if text.strip() and text != UNKNOWN)
+
+    @cached_property
+    def tile_sets(self) -> tuple[Tiles, ...]:
+        """The tiles, with all of one size together, since a picture may mix the cells of several sheets."""
+        sets: dict[tuple[float, ...], Tiles] = {}
+        for tiles in self.tiles:
+            if earlier := sets.get(size := (*tiles.cells.shape[1:], tiles.baseline)):
+                cells, classes = np.vstack([earlier.cells, tiles.cells]), np.append(earlier.classes, tiles.classes)
+                tiles = Tiles(cells, classes, tiles.baseline, max(earlier.tall, tiles.tall))
+            sets[size] = tiles
+        return tuple(sets.values())
 
     @property
     def classifier_kind(self) -> str:

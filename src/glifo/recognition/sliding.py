@@ -29,6 +29,7 @@ PRESENCE = (
     0.7  # the weight of "some glyph is here" against "this glyph is": doubt between i and í is none about the cut
 )
 WHOLE_GAIN = 1.0  # a " is far commoner than two '
+SLIVER_COST = 3.5
 LEFT_OVER, FAINT_ECHO = -7.0, -4.0
 MOST_RIVALRY = -5.0
 IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
@@ -129,8 +130,10 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
         named = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS)
         merits = (PRESENCE * looks.presences[views] + (1 - PRESENCE) * named).T @ CENTRE_AND_SIDES
         gains = _gains(spans, classes, merits, line.tall, proportions, in_parts)
-        path = best_path(spans.starts, spans.ends, gains)
-        path = path[texts[classes[path]] != " "]
+        # A sliver at a piece's edge may be a neighbour's serif, and belong to no glyph of its own.
+        slivers = spans.slivers & (gains < -SLIVER_COST)
+        path = best_path(spans.starts, spans.ends, np.where(slivers, -SLIVER_COST, gains))
+        path = path[(texts[classes[path]] != " ") & ~slivers[path]]
         # What is left over of a glyph in several parts is no glyph, though the cover has to pass through it.
         lefts, rights = spans.boxes[path, 0], spans.boxes[path, 2]
         path = path[(merits[path] > LEFT_OVER) | (lefts >= np.append(0, rights[:-1]))]
