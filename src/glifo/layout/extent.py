@@ -32,7 +32,10 @@ def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink)
     )
     grid = fit_grid(rows, region.pitch, tall, region.box, ink.rigid)
     reach = np.multiply(REACH_ON_SCREEN if ink.rigid else REACH_ON_PAPER, (grid.pitch, grid.line_height))
-    extent = _grown(region.box, _strays(ink, grid, others), reach, onwards=ink.rigid)
+    strays = _strays(ink, grid, others)
+    extent = _grown(region.box, strays, reach, onwards=ink.rigid)
+    if not ink.rigid:  # an unbroken row of signs may run on as far as it likes
+        extent = _grown(extent, strays, np.array([grid.pitch, 0]), onwards=True)
     glyphs = np.concatenate(rows.marks)
     typed = [frame for frame in frames if is_typed(frame, grid, glyphs, widened(extent, *reach), ink)]
     extent = Box.around([extent, *(frame.box for frame in typed)])

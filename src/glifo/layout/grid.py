@@ -21,7 +21,8 @@ SAG_REACH = (4, 2)  # cells and rows
 SAG_NOISE = 0.04  # tall heights
 SAG_STIFFNESS = 0.02  # the share of cells with a mark at which the surface follows them halfway
 SAG_ROUNDS = 6
-FIRST_ROW_PASSES = 4
+MOST_PASSES, CAUGHT_UP = 4, 0.07  # along one row, until it moves by less than this share of a cell
+FULL_WIDTH = 0.7  # of a cell; a narrower mark pulls less
 DRIFT_ROWS = 12  # marks in a row from which the next row inherits half of its drift
 
 
@@ -119,26 +120,30 @@ def _drifts(rows: Rows, lattice: Floats, pitch: float) -> Floats:
     """Row × column: follow the phase along the widest row, then from row to row, so that columns stay aligned."""
     drifts = np.zeros((len(rows.marks), len(lattice)))
     widest = int(np.argmax([len(marks) for marks in rows.marks]))
-    # Smoothing lags at the ends of a row, so the first row is followed a few times over.
-    for order in ([widest] * FIRST_ROW_PASSES, range(widest - 1, -1, -1), range(widest + 1, len(rows.marks))):
+    drifts[widest] = _followed(rows.marks[widest], lattice, drifts[widest], pitch)
+    for order in (range(widest - 1, -1, -1), range(widest + 1, len(rows.marks))):
         inherited = drifts[widest].copy()
         for row in order:
-            marks = rows.marks[row]
-            centres = middles(marks)[0]
-            expected = lattice[0] + np.interp(centres, lattice + inherited, inherited)
-            misses = (
-                phasors_of(marks, pitch)
-                * np.exp(-2j * np.pi * expected / pitch)
-                * np.minimum(widths(marks) / pitch, 0.7)
-            )
-            shift = np.angle(misses.sum() + INERTIA)
-            along = _smooth(misses * np.exp(-1j * shift), centres, lattice + inherited, pitch) + INERTIA / 2
-            turns = np.unwrap(np.angle(along))
-            turns -= 2 * np.pi * np.round(np.median(turns) / (2 * np.pi))
-            change = (shift + turns) / (2 * np.pi) * pitch
-            drifts[row] = inherited + change
-            inherited = inherited + change * (1 if row == widest else len(marks) / (len(marks) + DRIFT_ROWS))
+            count = len(rows.marks[row])
+            drifts[row] = _followed(rows.marks[row], lattice, inherited, pitch)
+            inherited += (drifts[row] - inherited) * count / (count + DRIFT_ROWS)
     return drifts
+
+
+def _followed(marks: Ints, lattice: Floats, drift: Floats, pitch: float) -> Floats:
+    """One row's drift, from a guess. Smoothing lags behind a large change, so that is followed up again."""
+    centres, phasors = middles(marks)[0], phasors_of(marks, pitch) * np.minimum(widths(marks) / pitch, FULL_WIDTH)
+    for _ in range(MOST_PASSES):
+        misses = phasors * np.exp(-2j * np.pi * (lattice[0] + np.interp(centres, lattice + drift, drift)) / pitch)
+        shift = np.angle(misses.sum() + INERTIA)
+        turns = np.unwrap(
+            np.angle(_smooth(misses * np.exp(-1j * shift), centres, lattice + drift, pitch) + INERTIA / 2)
+        )
+        cells = (shift + turns) / (2 * np.pi) - np.round(turns.mean() / (2 * np.pi))
+        drift = drift + cells * pitch
+        if len(marks) < DRIFT_ROWS or abs(cells).max() < CAUGHT_UP:
+            break
+    return drift
 
 
 def _sags(rows: Rows, lattice: Floats, pitch: float, tall: float) -> Floats:

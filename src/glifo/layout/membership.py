@@ -69,7 +69,8 @@ def _members(block: Region, free: list[Region], setting: Setting) -> tuple[Phras
         if inside:
             return miss < BRACKET_ON_ROW or not rows_known or (short and overlaps(box, anchored))
         adjoining = overlaps(box, reach) and (short or level or not setting.exact)
-        return (on_row or not rows_known) and (
+        next_row = brackets and not setting.exact and overlaps(box, widened(block.box, 0, BRACKET_HEIGHT * tall))
+        return (on_row or next_row or not rows_known) and (
             (adjoining and setting.in_phase(region, block)) or (at_home and in_phase)
         )
 

@@ -122,7 +122,7 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None, strays: Fl
         return USUAL_LINE_HEIGHT * tall
     if pitch and pitch >= TIGHTEST * tall and (abs(gaps / pitch - np.round(gaps / pitch)) < SQUARE).all():
         return pitch  # the square tiles of a game or a home computer
-    least = float(np.median(gaps[gaps < np.sort(gaps)[len(gaps) // 10] + SAME_ROW * tall]))
+    least = float(np.mean(gaps[gaps < np.sort(gaps)[len(gaps) // 10] + SAME_ROW * tall]))
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
     misses = gaps / steps[:, None]
     fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75

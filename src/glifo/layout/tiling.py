@@ -14,6 +14,7 @@ from glifo.layout.grid import Grid
 EXACT = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
 PERFECT = 0.998
 TILED_SHARE = 0.7  # of the inked cells
+VARIED, TILED_SHARE_IF_VARIED = 4, 0.3  # so many different cells do not match by chance
 PROBES = 12
 LARGEST_PROBED = 64 * 64  # a probe costs the square of a cell's area; larger cells are looked for at the corner only
 ORIGINS_TRIED = 3
@@ -107,7 +108,8 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     # A cursor, or the edge of a window, is a plain bar; and JPEG leaves faint ripples in empty cells.
     bars = ~known & ((pictures == pictures[:, :1]).all(axis=(1, 2)) | (pictures == pictures[..., :1]).all(axis=(1, 2)))
     bars |= ~known & (contrasts[inked] < RINGING * contrasts.max())
-    if known.sum() < max(1, TILED_SHARE * np.count_nonzero(~bars)):
+    varied = len(np.unique(abs(matches[known]).argmax(axis=1))) >= VARIED
+    if known.sum() < max(1, (TILED_SHARE_IF_VARIED if varied else TILED_SHARE) * np.count_nonzero(~bars)):
         return None
     tiled = np.zeros((rows * columns, height, width), np.uint8)
     tiled[inked[~bars]] = (255 * pictures[~bars]).round()

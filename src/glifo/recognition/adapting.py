@@ -11,12 +11,13 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints
 from glifo.document import UNKNOWN
+from glifo.imaging.marks import heights
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
 from glifo.recognition.alphabets import KINDS, WORDY
 from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
-from glifo.recognition.expectations import expectations
+from glifo.recognition.expectations import case_by_size, expectations
 from glifo.recognition.grouping import Groups, group_shapes, sum_by
 from glifo.recognition.model import Model, log_softmax
 from glifo.recognition.stems import stem_support
@@ -67,7 +68,9 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
         alphabet, pooled.argmax(axis=1)[of_places], _odds(pooled)[of_places] > SURE, joined, model.lessons
     )
 
-    pooled += expectations(alphabet, pooled.argmax(axis=1), _odds(pooled) > SURE, groups.members)
+    classes, sure = pooled.argmax(axis=1), _odds(pooled) > SURE
+    sizes = np.bincount(of_places, heights(evidence.boxes)) / groups.members
+    pooled += expectations(alphabet, classes, sure, groups.members) + case_by_size(alphabet, classes, sure, sizes)
     scores, by_kind = pooled, np.eye(len(KINDS), dtype=np.float32)[context.kinds]
     for _ in range(ROUNDS):
         support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])

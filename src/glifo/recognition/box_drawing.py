@@ -13,6 +13,7 @@ from glifo.recognition.evidence import Evidence
 
 FALLS_SHORT, REACHES_EDGES = -8.0, -2.5  # log odds; ligatures join hyphens, and some bars are long
 BARE_DOUBLE_RULE = (0.3, 0.7)  # the chances that it is ═ and that it is =
+DOT = 0.28  # of a cell
 STACKED_BARS = 3  # in one column, which make a divider
 SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box-drawing lines
 
@@ -20,6 +21,7 @@ SHORTEST_LINE = 1.45  # tall heights; loose line spacing leaves gaps between box
 def weigh_reach(scores: Floats, boxes: Ints, grid: Grid, alphabet: tuple[str, ...]) -> None:
     """Lines reach their cell's edges, and signs do not. The window blurs the pixel that decides. In place."""
     width, height = cell_size(grid)
+    scores += np.outer(widths(boxes) < DOT * width, FALLS_SHORT * among(alphabet, "-–—~"))  # nor is a dot a dash
     for line, signs, reaches, falls_short in (
         ("─", "-–—", widths(boxes) >= width, widths(boxes) < width),
         ("│", "|¦", heights(boxes) >= height, heights(boxes) < min(height, SHORTEST_LINE * grid.tall)),
@@ -38,11 +40,14 @@ def prefer_signs(evidence: Evidence) -> Evidence:
     words = np.cumsum((np.diff(evidence.columns, prepend=0) != 1) | (np.diff(evidence.rows, prepend=0) != 0))
     mixed = np.bincount(words, ~straight)[words] > 0
     alone_in_column = np.bincount(evidence.columns, straight)[evidence.columns] < STACKED_BARS
+    under_plus = (
+        np.bincount(evidence.columns, among(alphabet, "+")[best])[evidence.columns] > 1
+    )  # a table drawn in ASCII
     scores = evidence.scores.copy()
     for line, sign, surely, perhaps in (
         ("─", "-", mixed, False),
         ("═", "=", mixed, ~mixed),
-        ("│", "|", alone_in_column, False),
+        ("│", "|", alone_in_column | under_plus, False),
     ):
         if line in alphabet and sign in alphabet:
             pair = [alphabet.index(line), alphabet.index(sign)]

@@ -4,13 +4,17 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.document import UNKNOWN
-from glifo.recognition.alphabets import DIGIT, LOWER, UPPER, WORDY, kinds_of, texts_of
+from glifo.recognition.alphabets import DIGIT, LOWER, UPPER, WORDY, among, kinds_of, texts_of
 from glifo.recognition.context import CASE_BLIND
 
 FEWEST_GLYPHS = 100  # fewer say little of what is absent
 FOREIGN, FOREIGN_WITNESSES = -3.0, 3  # for a letter beyond ASCII, unless the page surely has so many different ones
 # A letter or digit is seldom more than this many times as common as the commonest other of its kind, and then some.
 ABUNDANCE, ALLOWANCES = 3, {DIGIT: 40, LOWER: 15, UPPER: 6}
+# Letters that differ from their capitals in size alone, and letters that show the two sizes.
+SMALL_TWINS, X_HIGH, CAPITAL_HIGH = "cosuvwxz", "aemnr", "ABDEFGHKLMNRT23456789"
+X_HEIGHT = 0.74  # of the capitals' height, where the page shows only one of the two
+SIZE_SAY = 3.0
 EXCESS_SAY, MOST_EXCESS = 2.0, 4.0
 
 
@@ -23,10 +27,26 @@ def expectations(alphabet: tuple[str, ...], classes: Ints, sure: Mask, members: 
     counts = np.bincount(classes, members * sure, len(alphabet))
     foreign = ((texts > "~") & WORDY[kinds]) | (texts == UNKNOWN)
     if np.count_nonzero(counts[foreign]) < FOREIGN_WITNESSES:
-        odds += FOREIGN * foreign
+        odds += FOREIGN * (foreign & ~((texts == UNKNOWN) & (counts > 0)))
     alike = np.array([text in CASE_BLIND for text in alphabet])
     for kind, allowance in ALLOWANCES.items():
         # Two hundred round shapes in a hex dump are zeros, since no other capital occurs ten times.
         plausible = ABUNDANCE * counts[(kinds == kind) & ~alike].max(initial=0) + allowance
         odds -= np.outer(np.clip(EXCESS_SAY * np.log(members / plausible), 0, MOST_EXCESS), alike & (kinds == kind))
     return odds
+
+
+def case_by_size(alphabet: tuple[str, ...], classes: Ints, sure: Mask, heights: Floats) -> Floats:
+    """Group × class: an s as high as the page's capitals is an S. A window tells heights only to a tenth."""
+    small, capital = among(alphabet, SMALL_TWINS), among(alphabet, SMALL_TWINS.upper())
+    low, high = (np.sort(heights[sure & among(alphabet, texts)[classes]]) for texts in (X_HIGH, CAPITAL_HIGH))
+    if not low.size + high.size:
+        return np.zeros((len(classes), len(alphabet)), np.float32)
+    x_height = low[len(low) // 2] if low.size else X_HEIGHT * high[len(high) // 2]
+    capital_height = high[len(high) // 2] if high.size else x_height / X_HEIGHT
+    tallness = np.clip(4 * (heights - (x_height + capital_height) / 2) / max(capital_height - x_height, 2), -1, 1)
+    tallness *= (small | capital)[classes] * (heights < capital_height / X_HEIGHT)
+    # Only the wrong case loses, so that neither gains on other characters.
+    return np.asarray(
+        -SIZE_SAY * (np.outer(tallness.clip(0), small) - np.outer(tallness.clip(None, 0), capital)), np.float32
+    )

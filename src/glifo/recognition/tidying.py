@@ -147,15 +147,15 @@ def _fringes(glyphs: _Glyphs, junk: Mask, on_paper: bool) -> Mask:
     fringes = junk.copy()
     if wordy.any():
         runs = glyphs.runs(APART)
-        apart = np.bincount(runs, wordy)[runs] == 0
         plain = (glyphs.texts <= "~") | (glyphs.kinds != SIGN)
         sound = plain & (glyphs.confidences > MOSTLY)
         columns, rows = glyphs.block.columns[glyphs.places], glyphs.block.rows[glyphs.places]
         # Beside the text on paper, even a clear dash is the rim of a hole or the end of a ruled line.
         beside = sound & ~np.isin(glyphs.texts, SCRATCHES) if on_paper else sound
+        fringes |= on_paper & (columns < columns[wordy].min()) & (glyphs.texts == "_")
         for places, good in ((columns, beside), (rows, sound)):
             for side in (places < places[wordy].min(), places > places[wordy].max()):
-                beyond = side & apart & ~fringes
+                beyond = (_mean_of_run(side, runs) == 1) & ~fringes
                 if np.count_nonzero(beyond) > (0 if on_paper else ICON) and good[beyond].mean() < LEGIBLE:
                     fringes |= beyond
     return fringes
