@@ -8,7 +8,7 @@ import numpy as np
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.crops import without_surroundings
-from glifo.imaging.marks import SAMPLED_MARKS, block, distinct_share, find_marks, type_size
+from glifo.imaging.marks import SAMPLED_MARKS, distinct_share, find_marks, rectangle, type_size
 from glifo.imaging.measuring import COARSEST_GRAIN, level_at, paper_levels, rough_size, to_grey
 from glifo.imaging.mending import join_halves, mend
 from glifo.imaging.panels import outlines, paint_panels
@@ -25,7 +25,7 @@ RIVAL_SHARE = 0.6  # beside ink of the other polarity, weaker ink than this is a
 FLAT_SHARE = 0.35  # a screenshot has exactly the paper's level in at least this much of its area
 MENDED_GROWTH = 1.3  # the rough size of broken type may be that of its pieces
 DISTINCT_ON_PAPER = 0.93
-ABOVE_GRAIN = 6  # times the level that most of the paper stays under
+ABOVE_GRAIN, GRAIN_QUANTILE = 6, 0.6  # ink is so many times the level that this share of the paper stays under
 LIGHT_PAPER = 100  # grey level
 EVEN_LIGHT, DEEPEST_SHADOW = 0.85, 0.38  # of the brightest paper
 SAME_PANEL = 2  # grey levels
@@ -54,12 +54,12 @@ class Ink:
 
     @classmethod
     def of(cls, levels: Pixels, size: float, reduction: int, paper: Pixels, rigid: bool) -> "Ink":
-        faintest = (
-            FAINTEST_INK if rigid else min(max(FAINTEST_INK, ABOVE_GRAIN * level_at(levels[::3], 0.6)), COARSEST_GRAIN)
-        )
+        grain = 0 if rigid else ABOVE_GRAIN * level_at(levels[::3], GRAIN_QUANTILE)
+        faintest = min(max(FAINTEST_INK, grain), COARSEST_GRAIN)
         strong = level_at(levels[::3], STRONG_QUANTILE, above=faintest)
         floor = max(faintest, (FAINT_ON_SCREEN if rigid else FAINT_ON_PAPER) * strong)
-        peaks = cv2.dilate(levels, block(max(3, PEAK_REACH * size), max(3, PEAK_REACH * size)))
+        reach = max(3, PEAK_REACH * size)
+        peaks = cv2.dilate(levels, rectangle(reach, reach))
         edges = cv2.threshold(cv2.convertScaleAbs(peaks, alpha=STROKE_EDGE), floor, 0, cv2.THRESH_TOZERO)[1]
         mask = cv2.compare(cv2.threshold(levels, floor, 0, cv2.THRESH_TOZERO)[1], edges, cv2.CMP_GT)
         marks = find_marks(mask)
@@ -69,13 +69,10 @@ class Ink:
         return cls(levels, mask, marks, mended is not None, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:
-        rows, columns = (
-            np.int64(place * coarse / fine)
-            for place, coarse, fine in zip((ys, xs), self.paper.shape, self.levels.shape, strict=True)
-        )
-        return np.asarray(
-            self.paper[np.clip(rows, 0, len(self.paper) - 1), np.clip(columns, 0, self.paper.shape[1] - 1)], int
-        )
+        (height, width), (fine_height, fine_width) = self.paper.shape, self.levels.shape
+        rows = np.clip(np.int64(ys * height / fine_height), 0, height - 1)
+        columns = np.clip(np.int64(xs * width / fine_width), 0, width - 1)
+        return np.asarray(self.paper[rows, columns], int)
 
     def on_different_panels(self, first: Box, second: Box) -> bool:
         if not self.rigid:
@@ -113,11 +110,9 @@ def _without_solids(ink: Ink, grey: Pixels, paper: Pixels, size: float) -> Ink:
         ink.levels[top:bottom, left:right] = ink.mask[top:bottom, left:right] = 0
     for plate in plates:
         ink.levels[plate] = ink_on_plate(grey[plate], ink.mask[plate])
-    return (
-        Ink.of(ink.levels, size, ink.reduction, ink.paper, ink.rigid)
-        if plates
-        else replace(ink, marks=ink.marks[~rims])
-    )
+    if plates:
+        return Ink.of(ink.levels, size, ink.reduction, ink.paper, ink.rigid)
+    return replace(ink, marks=ink.marks[~rims])
 
 
 def _evenly_lit(levels: Pixels, paper: Pixels, coarse: Pixels) -> Pixels:
@@ -139,7 +134,7 @@ def _reduced(grey: Pixels, factor: int) -> Pixels:
 
 def _contrast(grey: Pixels, paper: Pixels, size: float) -> Pixels:
     """A stroke is thin, and it differs from the paper. The gaps between strokes are thin too, but paper-coloured."""
-    stroke = block(THICKEST_STROKE * size, THICKEST_STROKE * size)
+    stroke = rectangle(THICKEST_STROKE * size, THICKEST_STROKE * size)
     sides = [(cv2.subtract(grey, paper), cv2.MORPH_TOPHAT), (cv2.subtract(paper, grey), cv2.MORPH_BLACKHAT)]
     inks = [cv2.min(side, cv2.morphologyEx(grey, hat, stroke)) for side, hat in sides if side.max() > FAINTEST_INK]
     if len(inks) < len(sides):

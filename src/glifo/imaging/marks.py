@@ -7,6 +7,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.document import Box
+from glifo.numerics import quantile
 
 SIZE_QUANTILE = 0.8  # high enough to pass over the x-height letters of most text
 USUAL_HEIGHTS = (0.4, 1.75)  # around the rough size
@@ -14,9 +15,14 @@ SAMPLED_MARKS = 300
 THINNEST_DIGIT = 0.1  # of its height
 
 
-def block(width: float, height: float) -> Pixels:
+def rectangle(width: float, height: float) -> Pixels:
     """A rectangular structuring element. Its sides are odd, or OpenCV's openings would shift the picture."""
     return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def opened(levels: Pixels, shape: Pixels) -> Pixels:
+    """The ink into which the shape fits, with paper beyond the picture's edges."""
+    return cv2.morphologyEx(levels, cv2.MORPH_OPEN, shape, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
 
 
 def find_marks(mask: Pixels) -> Ints:
@@ -32,7 +38,7 @@ def find_marks(mask: Pixels) -> Ints:
 
 def distinct_share(levels: Pixels, marks: Ints) -> float:
     """Of a sample of the larger marks, the share that are no exact copy of another. On a screen many are copies."""
-    sample = marks[heights(marks) >= np.sort(heights(marks))[len(marks) // 2]][:SAMPLED_MARKS]
+    sample = marks[heights(marks) >= quantile(heights(marks), 1 / 2)][:SAMPLED_MARKS]
     return len({levels[top:bottom, left:right].tobytes() for left, top, right, bottom in sample.tolist()}) / len(sample)
 
 
@@ -52,10 +58,16 @@ def box_around(marks: Ints) -> Box:
     return Box(*marks[:, :2].min(axis=0).tolist(), *marks[:, 2:].max(axis=0).tolist())
 
 
+def boxes_around(marks: Ints, starts: Ints) -> Ints:
+    """The box around each stretch of marks, from one start to the next."""
+    return np.hstack([np.minimum.reduceat(marks[:, :2], starts), np.maximum.reduceat(marks[:, 2:], starts)])
+
+
 def type_size(marks: Ints, rough: float) -> float:
     """About the height of capitals in the type whose size is near `rough`."""
     low, high = USUAL_HEIGHTS
-    usual = np.sort(heights(marks)[(heights(marks) >= low * rough) & (heights(marks) <= high * rough)])
+    talls = heights(marks)
+    usual = talls[(talls >= low * rough) & (talls <= high * rough)]
     if not usual.size:  # the gap in the middle of a seven-segment digit halves the rough size
-        usual = np.sort(heights(marks)[(heights(marks) > rough) & (widths(marks) > THINNEST_DIGIT * heights(marks))])
-    return float(usual[int(SIZE_QUANTILE * len(usual))]) if usual.size else rough
+        usual = talls[(talls > rough) & (widths(marks) > THINNEST_DIGIT * talls)]
+    return quantile(usual, SIZE_QUANTILE) if usual.size else rough

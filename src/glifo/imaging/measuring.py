@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Ints, Pixels
+from glifo.numerics import quantile
 
 # Luminance is sharp under JPEG and LCD fringes. The others show the ink that it hides, such as blue on dark grey.
 GREYS = np.array(
@@ -36,9 +37,8 @@ def to_grey(pixels: Pixels) -> Pixels:
     sample = cv2.resize(pixels, (-(-pixels.shape[1] // step), -(-len(pixels) // step)), interpolation=cv2.INTER_NEAREST)
     channels = cv2.split(sample)
     paper = np.array([level_at(channel, 0.5) for channel in channels], np.float32)
-    distances = np.max(
-        [cv2.absdiff(channel, (float(level),)) for channel, level in zip(channels, paper, strict=True)], axis=0
-    )
+    levels = zip(channels, paper, strict=True)
+    distances = np.max([cv2.absdiff(channel, np.full_like(channel, level)) for channel, level in levels], axis=0)
     vivid = np.flatnonzero(distances > VIVID)
     contrasts = abs((sample.reshape(-1, 3)[vivid] - paper) @ GREYS.T)
     hidden = np.count_nonzero(contrasts < HIDDEN * distances.reshape(-1, 1)[vivid], axis=0)
@@ -68,8 +68,7 @@ def rough_size(grey: Pixels) -> float:
         return SMALLEST_TYPE
     bins = (SIZE_BINS_PER_OCTAVE * np.log2(runs[usable])).astype(int)
     votes = np.convolve(np.bincount(bins, np.minimum(weights[usable], LONG_RUN)), [1, 2, 1], "same")
-    likeliest = np.sort(runs[usable][abs(bins - votes.argmax()) <= 1])
-    return float(likeliest[len(likeliest) // 2])
+    return quantile(runs[usable][abs(bins - votes.argmax()) <= 1], 1 / 2)
 
 
 def _runs(edges: Pixels) -> tuple[Ints, Ints, Ints]:
@@ -78,6 +77,7 @@ def _runs(edges: Pixels) -> tuple[Ints, Ints, Ints]:
     A glyph changes from row to row. The side of a button does not, and a shade repeats itself.
     """
     edges = cv2.copyMakeBorder(edges, 1, 1, 0, -edges.shape[1] % STRIP_WIDTH, cv2.BORDER_CONSTANT)
+    # One number for each strip of a row: its sixteen pixels, each 0 or 255, folded into eight bytes.
     eights = edges.view(np.uint64)
     patterns = (eights[:, 0::2] ^ (eights[:, 1::2] & np.uint64(0x0F0F0F0F0F0F0F0F))).T.ravel()
     changes = np.flatnonzero(np.diff(patterns > 0))

@@ -6,21 +6,18 @@ import numpy as np
 from glifo.arrays import Ints, Pixels
 from glifo.imaging.marks import find_marks, heights, middles, widths
 
-CRUMB = (0.45, 1.15)  # across and down, in sizes of type
+CRUMB_WIDTH, CRUMB_HEIGHT = 0.45, 1.15  # in sizes of type
 MARKS_OF_A_CROP = 40
 HALF_DIGIT, WAIST = 0.7, 0.13  # in sizes of type: the least height of half a segment digit, and the gap between halves
 MENDED_GAP = (0.11, 0.25)  # across and down, in sizes of type
-CRUMBS_ON_SCREEN, CRUMBS_ON_PAPER = (
-    0.4,
-    0.15,
-)  # of the area of all marks; quotes and commas may be many, but cover little
+CRUMBS_ON_SCREEN, CRUMBS_ON_PAPER = 0.4, 0.15  # of the area of all marks; quotes and commas may be many, but are small
 LETTER_WIDTH, LETTER_HEIGHTS = 0.4, (0.7, 2.4)  # in sizes of type, which may be that of the pieces
 MORE_LETTERS = 1.1
 
 
 def mend(marks: Ints, mask: Pixels, size: float, on_screen: bool) -> Ints | None:
     """The marks with their gaps bridged, if most are crumbs and that makes letters of them; otherwise None."""
-    crumbs = (widths(marks) < CRUMB[0] * size) & (heights(marks) < CRUMB[1] * size)
+    crumbs = (widths(marks) < CRUMB_WIDTH * size) & (heights(marks) < CRUMB_HEIGHT * size)
     areas = np.minimum(widths(marks), size) * np.minimum(heights(marks), size)
     least_area = (CRUMBS_ON_SCREEN if on_screen else CRUMBS_ON_PAPER) * areas.sum()
     if np.count_nonzero(crumbs) <= len(marks) / 2 or areas[crumbs].sum() <= least_area:
@@ -31,11 +28,8 @@ def mend(marks: Ints, mask: Pixels, size: float, on_screen: bool) -> Ints | None
 
 def _letters(marks: Ints, size: float) -> int:
     low, high = LETTER_HEIGHTS
-    return int(
-        np.count_nonzero(
-            (widths(marks) > LETTER_WIDTH * size) & (heights(marks) > low * size) & (heights(marks) < high * size)
-        )
-    )
+    letters = (widths(marks) > LETTER_WIDTH * size) & (heights(marks) > low * size) & (heights(marks) < high * size)
+    return int(np.count_nonzero(letters))
 
 
 def find_mended_marks(mask: Pixels, size: float) -> Ints:
@@ -57,10 +51,8 @@ def join_halves(marks: Ints, size: float) -> Ints:
         return marks
     top, bottom = marks[large, 1].min(), marks[large, 3].max()
     halves = large & (heights(marks) < (1 - HALF_DIGIT / 2) * (bottom - top))
-    upper, lower = (
-        marks[halves & side]
-        for side in (middles(marks)[1] < (top + bottom) / 2, middles(marks)[1] >= (top + bottom) / 2)
-    )
+    above = middles(marks)[1] < (top + bottom) / 2
+    upper, lower = marks[halves & above], marks[halves & ~above]
     if not len(upper) == len(lower) > 0:
         return marks
     upper, lower = upper[upper[:, 2].argsort()], lower[lower[:, 2].argsort()]

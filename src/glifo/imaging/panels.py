@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Ints, Pixels
-from glifo.imaging.marks import block, find_marks, heights, widths
+from glifo.imaging.marks import find_marks, heights, rectangle, widths
 
 MOST_COLOURS = 12
 TOLERANCE = 4  # grey levels; JPEG and resizing leave a flat area nearly flat
@@ -34,9 +34,9 @@ def outlines(grey: Pixels, paper: Pixels, size: float) -> Pixels:
     if int(paper.max()) - int(paper.min()) <= EDGE:
         return found
     reach, length = 2 * max(1, round(OUTLINE_WIDTH * size)) + 1, OUTLINE_LENGTH * size
-    for across, along in ((block(reach, 1), block(1, length)), (block(1, reach), block(length, 1))):
-        edges = cv2.compare(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, across), (EDGE,), cv2.CMP_GT)
-        even = cv2.compare(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, along), (2 * TOLERANCE,), cv2.CMP_LE)
+    for across, along in ((rectangle(reach, 1), rectangle(1, length)), (rectangle(1, reach), rectangle(length, 1))):
+        edges = cv2.inRange(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, across), (EDGE + 1,), (255,))
+        even = cv2.inRange(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, along), (0,), (2 * TOLERANCE,))
         found = cv2.max(found, cv2.min(edges, cv2.dilate(even, along)))
     return found
 
@@ -46,10 +46,9 @@ def _panels(grey: Pixels, colour: int, size: float) -> list[tuple[int, tuple[sli
     same = cv2.inRange(grey, (colour - TOLERANCE,), (colour + TOLERANCE,))
     boxes = find_marks(same)
     large = np.minimum(widths(boxes), heights(boxes)) > LARGE_SIDE * size
+    shaped = (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
     panels = []
-    for left, top, right, bottom in boxes[
-        (heights(boxes) > LOWEST * size) & (large | (widths(boxes) > WIDE * heights(boxes)))
-    ].tolist():
+    for left, top, right, bottom in boxes[shaped].tolist():
         area = np.s_[top:bottom, left:right]
         own = _largest_piece(same[area])  # text of the same colour may lie within the box
         filled = _filled(own, size)
@@ -63,7 +62,7 @@ def _flat_colours(grey: Pixels, size: float) -> list[int]:
     rows = np.ascontiguousarray(grey[::2])
     if rows.shape[1] <= FLAT_RUN * size:
         return []
-    even = cv2.erode(cv2.compare(rows[:, 1:], rows[:, :-1], cv2.CMP_EQ), block(FLAT_RUN * size, 1))
+    even = cv2.erode(cv2.compare(rows[:, 1:], rows[:, :-1], cv2.CMP_EQ), rectangle(FLAT_RUN * size, 1))
     counts: Ints = np.bincount(rows[:, 1::3][even[:, ::3] > 0], minlength=256)
     colours: list[int] = []
     while len(colours) < MOST_COLOURS and counts.max() >= size / 3:
@@ -82,5 +81,6 @@ def _filled(same: Pixels, size: float) -> Pixels:
     """The area with its text filled in, and without the strokes of its colour that lead away from it."""
     margin = int(WIDEST_HOLE * size)
     padded = cv2.copyMakeBorder(same, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, block(margin, margin))
-    return cv2.morphologyEx(closed, cv2.MORPH_OPEN, block(LOWEST * size, LOWEST * size))[margin:-margin, margin:-margin]
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, rectangle(margin, margin))
+    solid = cv2.morphologyEx(closed, cv2.MORPH_OPEN, rectangle(LOWEST * size, LOWEST * size))
+    return solid[margin:-margin, margin:-margin]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Pixels
-from glifo.imaging.marks import block, find_marks
+from glifo.imaging.marks import find_marks, rectangle
 
 TILE = 16  # pixels
 FEWEST_TILES = 20  # along a side
@@ -16,15 +16,14 @@ def without_wallpaper(grey: Pixels) -> Pixels | None:
     height, width = (side // TILE for side in grey.shape)
     if min(height, width) < FEWEST_TILES:
         return None
-    rows = grey[: height * TILE, : width * TILE].reshape(height, TILE, width, TILE)
+    tiles = grey[: height * TILE, : width * TILE].reshape(height, TILE, width, TILE)
     # In a window, text leaves some rows of nearly every tile alone.
-    flat = ((rows == rows[..., :1]).all(axis=3).sum(axis=1) > 1).view(np.uint8)
-    flat = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, block(3, 3))
+    flat = ((tiles == tiles[..., :1]).all(axis=3).sum(axis=1) > 1).view(np.uint8)
+    flat = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, rectangle(3, 3))
     windows = [
         np.s_[max(top - 1, 0) * TILE : (bottom + 1) * TILE, max(left - 1, 0) * TILE : (right + 1) * TILE]
         for left, top, right, bottom in find_marks(flat).tolist()
-        if flat[top:bottom, left:right].sum()
-        > max(RECTANGULAR * (bottom - top) * (right - left), SMALLEST_WINDOW * flat.size)
+        if _is_window(flat[top:bottom, left:right], flat.size)
     ]
     if not windows or flat.mean() > MOSTLY_WINDOWS:
         return None
@@ -36,3 +35,7 @@ def without_wallpaper(grey: Pixels) -> Pixels | None:
             inside = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
             plain[window][inside] = grey[window][inside]
     return plain
+
+
+def _is_window(flat: Pixels, all_tiles: int) -> bool:
+    return bool(flat.sum() > max(RECTANGULAR * flat.size, SMALLEST_WINDOW * all_tiles))

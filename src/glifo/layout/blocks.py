@@ -41,18 +41,13 @@ def find_blocks(ink: Ink, phrases: list[Phrase], dividers: Ints) -> list[Region]
 
 def _sparse_grid(ink: Ink, phrases: list[Phrase]) -> Region | None:
     """A few short lines. No phrase shows the pitch, but the columns of them all may."""
-    if (
-        not phrases
-        or not SPARSE_MARKS <= len(ink.marks)
-        or sum(len(phrase.marks) for phrase in phrases if len(phrase.marks) >= TELLING_MARKS) > MOST_SPARSE
-    ):
+    telling = sum(len(phrase.marks) for phrase in phrases if len(phrase.marks) >= TELLING_MARKS)
+    if not phrases or len(ink.marks) < SPARSE_MARKS or telling > MOST_SPARSE:
         return None
     tall, box = tall_of(phrases), Box.around(phrase.box for phrase in phrases)
-    pitch = (
-        common_pitch(ink.marks if ink.rigid else marks_of(phrases)[0], tall)
-        if box.bottom - box.top > SPARSE_ROWS * tall
-        else None
-    )
+    if box.height <= SPARSE_ROWS * tall:
+        return None
+    pitch = common_pitch(ink.marks if ink.rigid else marks_of(phrases)[0], tall)
     return Region(tuple(phrases), box, pitch) if pitch else None
 
 
@@ -85,16 +80,16 @@ def _grids_at(rough_pitch: float, phrases: list[Phrase], obstacles: Obstacles) -
     phasors = zip(phrases, fit.phasors.tolist(), strict=True)
     free = {phrase: Region((phrase,), phrase.box, pitch, phasor) for phrase, phasor in phasors}
     crowded = obstacles.others or counts[~members].sum() > FEWEST_AMONG_OTHER_TYPE
+    fewest = FEWEST_AMONG_OTHER_TYPE if crowded else FEWEST_MARKS
+    return _claim(setting.join([free[phrase] for phrase in _chosen(phrases, members)]), free, setting, fewest)
+
+
+def _claim(blocks: list[Region], free: dict[Phrase, Region], setting: Setting, fewest: int) -> list[Region]:
+    """The blocks that are grids, the largest first. Each takes its members out of `free`."""
     grids = []
-    for block in sorted(
-        setting.join([free[phrase] for phrase in _chosen(phrases, members)]), key=lambda block: -block.mark_count
-    ):
+    for block in sorted(blocks, key=lambda block: -block.mark_count):
         whole = all(phrase in free for phrase in block.phrases) and not setting.is_amid_other_type(block)
-        if (
-            whole
-            and setting.is_grid(block, FEWEST_AMONG_OTHER_TYPE if crowded else FEWEST_MARKS)
-            and (own := with_members(block, list(free.values()), setting))
-        ):
+        if whole and setting.is_grid(block, fewest) and (own := with_members(block, list(free.values()), setting)):
             grids.append(own)
             for phrase in own.phrases:
                 del free[phrase]

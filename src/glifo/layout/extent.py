@@ -27,9 +27,8 @@ def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink)
     assert region.pitch
     tall = tall_of(region.phrases)
     xs, ys = middles(ink.marks[heights(ink.marks) < tall / 2])
-    rows = find_rows(
-        region.phrases, tall, region.pitch, ys[(xs > region.box.left) & (xs < region.box.right)] if ink.rigid else None
-    )
+    dashes = ys[(xs > region.box.left) & (xs < region.box.right)] if ink.rigid else None
+    rows = find_rows(region.phrases, tall, region.pitch, dashes)
     grid = fit_grid(rows, region.pitch, tall, region.box, ink.rigid)
     reach = np.multiply(REACH_ON_SCREEN if ink.rigid else REACH_ON_PAPER, (grid.pitch, grid.line_height))
     strays = _strays(ink, grid, others)
@@ -57,10 +56,9 @@ def _strays(ink: Ink, grid: Grid, others: list[Box]) -> Ints:
     # A field of shades is one mark, many cells wide and high.
     sides = abs(grid.offsets(ink.marks[:, [0, 2]] + grid.pitch / 2)).max(axis=1) < AT_CELL_EDGE
     shades = ~glyph_sized & sides & (widths(ink.marks) > SEVERAL_COLUMNS * grid.pitch)
-    at_home = (
-        abs(ink.paper_at(xs, ys) - ink.paper_at(float(grid.centres.mean()), float(grid.middles.mean()))) <= SAME_PANEL
-    )
-    return ink.marks[free & ((glyph_sized & _in_cells(ink.marks, grid) & at_home) | shades)]
+    own_paper = ink.paper_at(float(grid.centres.mean()), float(grid.middles.mean()))
+    at_home = abs(ink.paper_at(xs, ys) - own_paper) <= SAME_PANEL
+    return np.asarray(ink.marks[free & ((glyph_sized & _in_cells(ink.marks, grid) & at_home) | shades)])
 
 
 def _in_cells(marks: Ints, grid: Grid) -> Mask:

@@ -12,9 +12,13 @@ from glifo.imaging.marks import heights, middles, widths
 from glifo.layout.phrases import LEAST_LETTER
 from glifo.layout.pitch import NEAR_CENTRE, STEADY, WIDEST_OVERHANG, phasors_of
 from glifo.layout.rows import MIDDLE, Rows
+from glifo.numerics import nearest, off_whole
 
 OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets a phase of its own
 FEWEST_ZONE_MARKS = 6
+NARROWEST_LETTER, FULL_WIDTH = 0.5, 0.7  # cells: the marks that have any say in the pitch, and a full say in the drift
+CLEAR_BAND = 0.7  # cells
+ON_GRID_SHARE = 0.8  # of the marks
 DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
 INERTIA = 1.5  # marks that it takes to pull the grid halfway from where the row before left it
 SAG_REACH = (4, 2)  # cells and rows
@@ -51,10 +55,9 @@ class Grid:
         """Above the baseline of the nearest row, in tall heights. The rows go on beyond the grid."""
         baselines = self.baselines[:, self.baselines.shape[1] // 2]
         wanted = ys + MIDDLE * self.tall
-        nearest = baselines[np.searchsorted((baselines[1:] + baselines[:-1]) / 2, wanted)]
-        return np.asarray(
-            (nearest + self.line_height * np.round((wanted - nearest) / self.line_height) - ys) / self.tall
-        )
+        known = baselines[nearest(baselines, wanted)]
+        below = known + self.line_height * np.round((wanted - known) / self.line_height)
+        return np.asarray((below - ys) / self.tall)
 
     def without(self, boxes: Iterable[Box]) -> "Grid":
         own, middles = self.own.copy(), self.middles
@@ -81,23 +84,25 @@ def fit_grid(rows: Rows, pitch: float, tall: float, extent: Box, rigid: bool) ->
     else:
         margin = 2 + (last - first) // 20  # room for the grid to drift
         lattice = origin + pitch * np.arange(first - margin, last + margin + 1)
-        nearest = abs(numbers[:, None] - rows.numbers).argmin(axis=1)
-        centres = lattice + _drifts(rows, lattice, pitch)[nearest]
-        baselines = baselines + _sags(rows, lattice, pitch, tall)[nearest]
+        closest = abs(numbers[:, None] - rows.numbers).argmin(axis=1)
+        centres = lattice + _drifts(rows, lattice, pitch)[closest]
+        baselines = baselines + _sags(rows, lattice, pitch, tall)[closest]
     own = (centres > extent.left - pitch / 2) & (centres < extent.right + pitch / 2)
     return Grid(centres, baselines, pitch, tall, rows.line_height, own)
 
 
 def _steady_pitch(marks: Ints, pitch: float) -> float:
     """Refine the pitch over the whole width, where an error of a thousandth would add up."""
-    centres = middles(marks[(widths(marks) <= WIDEST_OVERHANG * pitch) & (widths(marks) > 0.5 * pitch)])[0]
+    centres = middles(marks[(widths(marks) <= WIDEST_OVERHANG * pitch) & (widths(marks) > NARROWEST_LETTER * pitch)])[0]
     if len(centres) < FEWEST_ZONE_MARKS or np.ptp(centres) < pitch:
         return pitch
     cells = centres / pitch - np.angle(np.exp(2j * np.pi * centres / pitch).sum()) / (2 * np.pi)
-    near = abs(cells - cells.round()) < NEAR_CENTRE / 2
+    near = off_whole(cells) < NEAR_CENTRE / 2
     columns = cells[near].round()
     columns -= columns.mean() if near.any() else 0
-    return float(columns @ centres[near] / (columns @ columns)) if near.mean() > 0.8 and columns.any() else pitch
+    return (
+        float(columns @ centres[near] / (columns @ columns)) if near.mean() > ON_GRID_SHARE and columns.any() else pitch
+    )
 
 
 def _rigid_centres(marks: Ints, pitch: float, lattice: Floats) -> Floats | None:
@@ -105,7 +110,7 @@ def _rigid_centres(marks: Ints, pitch: float, lattice: Floats) -> Floats | None:
     marks = marks[marks[:, 0].argsort()]
     phasors = phasors_of(marks, pitch) * np.exp(-2j * np.pi * lattice[0] / pitch)
     reached = np.maximum.accumulate(marks[:, 2])
-    starts = np.flatnonzero(np.concatenate([[True], marks[1:, 0] - reached[:-1] > 0.7 * pitch]))
+    starts = np.flatnonzero(np.concatenate([[True], marks[1:, 0] - reached[:-1] > CLEAR_BAND * pitch]))
     sums, counts = np.add.reduceat(phasors, starts), np.diff(starts, append=len(marks))
     if abs(sums).sum() < STEADY * len(marks):
         return None

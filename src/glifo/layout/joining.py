@@ -45,7 +45,7 @@ class Setting:
     def is_amid_other_type(self, region: Region) -> bool:
         """Whether it is a few words of a proportional paragraph, which happen to keep to a pitch."""
         around = widened(region.box, 2 * self.tall, 0)
-        return region.mark_count < CHANCE_MARKS and self.obstacles.block(around)
+        return region.mark_count < CHANCE_MARKS and self.obstacles.lie_in(around)
 
     def in_phase(self, first: Region, second: Region) -> bool:
         return not self.exact or abs(cmath.phase(first.phasor * second.phasor.conjugate())) < SAME_PHASE
@@ -62,7 +62,7 @@ class Setting:
         if left >= right or not self._related(first, second):
             return False
         top, bottom = min(first.box.bottom, second.box.bottom), max(first.box.top, second.box.top)
-        return top >= bottom or not self.obstacles.block(Box(left, top, right, bottom))
+        return top >= bottom or not self.obstacles.lie_in(Box(left, top, right, bottom))
 
     def _beside(self, first: Region, second: Region) -> bool:
         """Whether two regions side by side are columns of one block, rather than two panes."""
@@ -71,18 +71,18 @@ class Setting:
             return False
         gap = gap_between(left.box, right.box)
         if gap.top >= gap.bottom:
-            return not (self.obstacles.block((left + right).box) or self.obstacles.divide(left.box, right.box))
-        if self.obstacles.block(gap) or not shared_rows(left, right, self.tall):
+            return not (self.obstacles.lie_in((left + right).box) or self.obstacles.divide(left.box, right.box))
+        if self.obstacles.lie_in(gap) or not shared_rows(left, right, self.tall):
             return False
         narrow = is_narrow(left, self.tall) or is_narrow(right, self.tall)
-        return (narrow and gap.right - gap.left < NEARBY * self.tall) or not self.obstacles.divide(left.box, right.box)
+        return (narrow and gap.width < NEARBY * self.tall) or not self.obstacles.divide(left.box, right.box)
 
     def _gutter(self, first: Region, second: Region) -> bool:
         """Line numbers share the rows of the text beside them, but seldom its phase."""
         left, right = sorted((first, second), key=lambda region: region.box.left)
         return (
             0 <= right.box.left - left.box.right < NEARBY * self.tall
-            and left.box.right - left.box.left < WIDEST_GUTTER * self.pitch
+            and left.box.width < WIDEST_GUTTER * self.pitch
             and self.is_grid(right)
             and shared_rows(left, right, self.tall) >= FEWEST_GUTTER_ROWS
         )

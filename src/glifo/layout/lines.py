@@ -6,21 +6,23 @@ import numpy as np
 
 from glifo.arrays import Ints, Mask, Pixels
 from glifo.imaging.ink import Ink
-from glifo.imaging.marks import heights, middles, widths
+from glifo.imaging.marks import box_around, boxes_around, heights, middles, widths
 from glifo.layout.phrases import tall_of
 from glifo.layout.regions import Region
 from glifo.layout.rows import find_rows
+from glifo.numerics import run_starts
 
 # In tall heights.
 ABOVE, BELOW = 1.35, 0.4  # the band around the baseline that holds the middle of every mark of a line
 HIGHEST_MARK = 2.0
 PUNCTUATION_GAP = 1.5
 STACKED = 0.5  # of the narrower mark: marks that overlap this much, one over the other, are one glyph
+WITHIN = 0.9  # the same for marks at one height
 STACK_DEPTH = 4  # marks that may start between a run of touching letters and its last accent
 STEM, LOWEST_LETTER = 0.45, 0.58
 HAIRLINE = 0.17  # of the line's strongest ink
 OWN_SIZE_MARKS = 10
-OWN_SIZES = (0.82, 0.93, 1.07)  # of the block's tall height; lower still is a line with no tall letter
+SMALLEST, SMALLER, LARGER = 0.82, 0.93, 1.07  # of the block's tall height; lower still is a line with no tall letter
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def _own_tall(seeds: Ints, baseline: float, tall: float) -> float:
     if len(standing) < OWN_SIZE_MARKS:
         return tall
     ratio = standing[-2] / tall
-    return float(standing[-2]) if OWN_SIZES[0] < ratio < OWN_SIZES[1] or ratio > OWN_SIZES[2] else tall
+    return float(standing[-2]) if SMALLEST < ratio < SMALLER or ratio > LARGER else tall
 
 
 def _around(marks: Ints, seeds: Ints, gap: float) -> Ints:
@@ -87,11 +89,11 @@ def _stack(marks: Ints, solid: Mask, baseline: float, tall: float) -> tuple[Ints
             shared = min(marks[first, 2], marks[second, 2]) - marks[second, 0]
             apart = marks[guest, 1] >= marks[host, 3] or marks[guest, 3] <= marks[host, 1]
             tucked = (low[guest] or low[host]) and abs(centres[guest] - centres[host]) > sizes[host] / 4
-            if shared >= (STACKED if apart else 0.9) * sizes[guest] and (apart or not tucked):
+            if shared >= (STACKED if apart else WITHIN) * sizes[guest] and (apart or not tucked):
                 hosts[hosts == hosts[guest]] = hosts[host]
     order = hosts.argsort(kind="stable")
-    starts = np.flatnonzero(np.diff(hosts[order], prepend=-1))
-    pieces = np.hstack([np.minimum.reduceat(marks[order, :2], starts), np.maximum.reduceat(marks[order, 2:], starts)])
+    starts = run_starts(hosts[order])
+    pieces = boxes_around(marks[order], starts)
     across = middles(pieces)[0].argsort(kind="stable")
     return pieces[across], np.logical_and.reduceat(solid[order], starts)[across]
 
@@ -107,6 +109,5 @@ def _rejoin(pieces: Ints, levels: Pixels, tall: float) -> tuple[Ints, Mask]:
     cuts = np.minimum(pieces[near, 2], band.shape[1] - 1)
     bridges = np.minimum(band[:, cuts - 1], band[:, cuts]).max(axis=0)
     for first in near[bridges > HAIRLINE * band[:, pieces[0, 0] : pieces[-1, 2]].max()].tolist():
-        pair = pieces[first : first + 2]
-        pieces[first + 1], kept[first] = (*pair[:, :2].min(axis=0), *pair[:, 2:].max(axis=0)), False
+        pieces[first + 1], kept[first] = box_around(pieces[first : first + 2]), False
     return pieces[kept], np.roll(kept, 1)[kept]

@@ -57,12 +57,11 @@ def _members(block: Region, free: list[Region], setting: Setting) -> tuple[Phras
         if phrase.tall > SHADE_HEIGHT * tall:
             return False
         at_home = setting.exact and not setting.obstacles.ink.on_different_panels(box, anchors[0].box)
-        in_phase = setting.in_phase(region, block) and (
-            not setting.exact or abs(region.phasor) > STEADY * len(phrase.marks)
-        )
-        if phrase.tall * SAME_SIZE < tall and (
-            short or variety(phrase.marks) <= FEW_MARKS
-        ):  # quotes or stars, on no baseline
+        steady = not setting.exact or abs(region.phasor) > STEADY * len(phrase.marks)
+        same_phase = setting.in_phase(region, block)
+        in_phase = same_phase and steady
+        # Quotes or stars stand on no baseline.
+        if phrase.tall * SAME_SIZE < tall and (short or variety(phrase.marks) <= FEW_MARKS):
             return inside or ((overlaps(box, reach) or at_home) and in_phase)
         if phrase in joined:
             return not (short and rows_known) or (on_row and (overlaps(box, vicinity) or at_home or not setting.exact))
@@ -70,9 +69,7 @@ def _members(block: Region, free: list[Region], setting: Setting) -> tuple[Phras
             return miss < BRACKET_ON_ROW or not rows_known or (short and overlaps(box, anchored))
         adjoining = overlaps(box, reach) and (short or level or not setting.exact)
         next_row = brackets and not setting.exact and overlaps(box, widened(block.box, 0, BRACKET_HEIGHT * tall))
-        return (on_row or next_row or not rows_known) and (
-            (adjoining and setting.in_phase(region, block)) or (at_home and in_phase)
-        )
+        return (on_row or next_row or not rows_known) and ((adjoining and same_phase) or (at_home and in_phase))
 
     misses = _off_rows(np.array([region.phrases[0].baseline for region in free]), rows) / tall
     return tuple(region.phrases[0] for region, miss in zip(free, misses.tolist(), strict=True) if belongs(region, miss))

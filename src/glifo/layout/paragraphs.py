@@ -28,10 +28,8 @@ def _one_line(left: Region, right: Region, mask: Pixels) -> bool:
     tall = max(last.tall, following.tall)
     # A few marks may be an accent, a comma or a bracket, whose own baseline means nothing.
     slack = SAME_BASELINE if min(len(last.marks), len(following.marks)) > SCRAP else 1
-    if (
-        abs(last.baseline - following.baseline) > slack * tall
-        or not -tall < right.box.left - left.box.right < LONGEST_PUNCTUATION * tall
-    ):
+    gap = right.box.left - left.box.right
+    if abs(last.baseline - following.baseline) > slack * tall or not -tall < gap < LONGEST_PUNCTUATION * tall:
         return False
     band = mask[max(int(last.baseline - tall), 0) : int(last.baseline) + 1, left.box.right : right.box.left]
     inked = np.flatnonzero(np.concatenate([[True], band.any(axis=0), [True]]))
@@ -58,11 +56,11 @@ def _one_table(first: Region, second: Region, obstacles: Obstacles) -> bool:
     if gap.left >= gap.right:  # one reaches into the other: a scrap of a line, or more cells of a table
         narrow = is_narrow(left, tall) or is_narrow(right, tall)
         return min(left.mark_count, right.mark_count) <= SCRAP or (narrow and shared_rows(left, right, tall) > 0)
-    one_row = max(region.box.bottom - region.box.top for region in (left, right)) < 2 * tall
+    one_row = max(left.box.height, right.box.height) < 2 * tall
     return (
         same_size(left.tall, right.tall)
-        and gap.right - gap.left < TABLE_GAP * tall
+        and gap.width < TABLE_GAP * tall
         and (one_row or is_narrow(left, tall) or is_narrow(right, tall))
         and shared_rows(left, right, tall) > 0
-        and not (obstacles.block(gap) or obstacles.divide(left.box, right.box))
+        and not (obstacles.lie_in(gap) or obstacles.divide(left.box, right.box))
     )

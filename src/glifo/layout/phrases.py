@@ -8,13 +8,15 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.document import Box
-from glifo.imaging.marks import heights, middles, widths
+from glifo.imaging.marks import boxes_around, heights, middles, widths
+from glifo.numerics import quantile, quantiles, run_starts
 
 # In sizes of type.
 SMALLEST, LARGEST = 0.45, 1.9  # a smaller mark may sit anywhere in the line, and a larger one may span two lines
 LARGE_TYPE = 1.3
 CORE = 0.2  # marks share a line if the bands this far above and below their middles meet
 REACH = 0.9  # half the widest gap within a phrase
+LARGE_REACH = 0.7  # for large type, this share of a mark's height stands in for the size
 ON_BASELINE = 0.14
 
 FEWEST_PIXELS = 4  # in the height of a letter
@@ -61,20 +63,25 @@ def marks_of(phrases: Sequence[Phrase]) -> tuple[Ints, Ints]:
 
 def tall_of(phrases: Sequence[Phrase]) -> float:
     """The height of their tall glyphs, by vote: a short phrase may have none, and a long one only bars."""
-    votes = [
-        variety(phrase.marks[2 * widths(phrase.marks) >= heights(phrase.marks)]) for phrase in phrases
-    ]  # no brackets
+    votes = [variety(_without_brackets(phrase.marks)) for phrase in phrases]
     talls = np.repeat([phrase.tall for phrase in phrases], votes if any(votes) else 1)
-    tall = float(np.sort(talls)[int(TALL_VOTE * len(talls))])
-    # In Cyrillic nearly every small letter is of x-height, and the few capitals and digits must decide.
+    tall = quantile(talls, TALL_VOTE)
+    return _capitals_above(phrases, tall) or tall
+
+
+def _without_brackets(marks: Ints) -> Ints:
+    return marks[2 * widths(marks) >= heights(marks)]
+
+
+def _capitals_above(phrases: Sequence[Phrase], tall: float) -> float | None:
+    """Their height, if `tall` is only the x-height, as in Cyrillic, where nearly every small letter is that low."""
     marks, owners = marks_of(phrases)
     baselines, own_talls = np.array([(phrase.baseline, phrase.tall) for phrase in phrases])[owners].T
     letters = (abs(marks[:, 3] - baselines) <= ON_BASELINE * tall) & (widths(marks) > LETTER_WIDTH * tall)
-    rises = (baselines - marks[:, 1])[
-        letters & (np.bincount(owners)[owners] >= TELLING_MARKS) & (own_talls > LEAST_LETTER * tall)
-    ]
-    capitals = np.sort(rises[(rises > CAPITALS[0] * tall) & (rises < CAPITALS[1] * tall)])
-    return float(capitals[len(capitals) // 2]) if len(capitals) >= max(2, FEWEST_CAPITALS * len(rises)) else tall
+    telling = (np.bincount(owners)[owners] >= TELLING_MARKS) & (own_talls > LEAST_LETTER * tall)
+    rises = (baselines - marks[:, 1])[letters & telling]
+    capitals = rises[(rises > CAPITALS[0] * tall) & (rises < CAPITALS[1] * tall)]
+    return quantile(capitals, 1 / 2) if len(capitals) >= max(2, FEWEST_CAPITALS * len(rises)) else None
 
 
 def variety(marks: Ints) -> int:
@@ -89,15 +96,8 @@ def baselines_of(marks: Ints, groups: Ints) -> Floats:
     return quantiles(marks[letters, 3], groups[letters], BASELINE_QUANTILE)
 
 
-def quantiles(values: Floats, groups: Ints, share: float) -> Floats:
-    """For each of the groups 0, 1, 2 and so on, none of them empty, the value that `share` of the others lie below."""
-    counts = np.bincount(groups)
-    ranks = np.minimum((share * counts).astype(int), counts - 1)
-    return np.take(values[np.lexsort((values, groups))], counts.cumsum() - counts + ranks)
-
-
 def _typical_height(phrase: Phrase) -> float:
-    return float(np.sort(heights(phrase.marks))[len(phrase.marks) // 3])
+    return quantile(heights(phrase.marks), 1 / 3)
 
 
 def _chain(marks: Ints, size: float) -> list[Phrase]:
@@ -106,8 +106,8 @@ def _chain(marks: Ints, size: float) -> list[Phrase]:
     groups = _link(marks, size)
     order = np.lexsort((marks[:, 0], groups))
     marks, groups = marks[order], groups[order]
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
-    boxes = np.hstack([np.minimum.reduceat(marks[:, :2], starts), np.maximum.reduceat(marks[:, 2:], starts)])
+    starts = run_starts(groups)
+    boxes = boxes_around(marks, starts)
     baselines = baselines_of(marks, groups)
     talls = _talls(marks, baselines[groups], groups)
     rows = zip(boxes.tolist(), baselines.tolist(), talls.tolist(), np.split(marks, starts[1:]), strict=True)
@@ -125,7 +125,7 @@ def _link(marks: Ints, size: float) -> Ints:
     x_step, y_step = size / 3, max(1, size / 10)
     scales = np.maximum(heights(marks), size)
     xs, ys = middles(marks)
-    half_widths = widths(marks) / 2 + REACH * np.where(scales > LARGE_TYPE * size, scales * 0.7, size)
+    half_widths = widths(marks) / 2 + REACH * np.where(scales > LARGE_TYPE * size, LARGE_REACH * scales, size)
     left, right = (np.maximum((xs + side * half_widths) / x_step, 0).astype(int) for side in (-1, 1))
     top, bottom = (np.maximum((ys + side * CORE * scales) / y_step + 0.5, 0).astype(int) for side in (-1, 1))
     bottom = np.maximum(bottom, top + 1)

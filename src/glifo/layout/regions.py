@@ -52,7 +52,7 @@ class Obstacles:
     others: list[Box]
     """Type of another kind."""
 
-    def block(self, between: Box) -> bool:
+    def lie_in(self, between: Box) -> bool:
         return any(overlaps(other, between) for other in self.others)
 
     def divide(self, left: Box, right: Box) -> bool:
@@ -73,12 +73,10 @@ def merge(
     for number, region in enumerate(regions):
         while True:
             left, top, right, bottom = region.box
-            crowded = len(merged) > FEW_REGIONS
-            near = (
-                np.flatnonzero((spheres[:number] > (-right, -bottom, left, top)).all(axis=1)).tolist()
-                if crowded
-                else merged
-            )
+            if len(merged) > FEW_REGIONS:
+                near = np.flatnonzero((spheres[:number] > (-right, -bottom, left, top)).all(axis=1)).tolist()
+            else:
+                near = list(merged)
             if (host := next((other for other in reversed(near) if belong_together(merged[other], region)), -1)) < 0:
                 break
             region, spheres[host] = merged.pop(host) + region, -inf
@@ -108,7 +106,7 @@ def same_size(first: float, second: float) -> bool:
 
 
 def is_narrow(region: Region, tall: float) -> bool:
-    return region.box.right - region.box.left < PANE_WIDTH * tall
+    return region.box.width < PANE_WIDTH * tall
 
 
 def shared_rows(first: Region, second: Region, tall: float) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from glifo.arrays import Floats, Ints, Mask
 from glifo.imaging.marks import heights, widths
 from glifo.layout.phrases import LEAST_LETTER, ON_BASELINE, Phrase, baselines_of, marks_of
+from glifo.numerics import nearest, off_whole, quantile
 
 # In tall heights.
 MIDDLE = 0.42  # from the baseline up to the middle of a row
@@ -23,6 +24,8 @@ EVEN = 0.05  # of a gap; a row further off the lattice belongs to something else
 SQUARE = 0.03  # of a cell
 SURE_LETTERS = 3  # fewer on a baseline may all be descenders or signs
 EVENLY_SPACED = 4  # gaps; so many alike are the line height, however loose
+FEWEST_WITNESSES = 3  # rows
+MOST_GAPS = 0.75  # the share that a line height must divide
 CONSULTED_ROWS = 5
 LARGEST_CORRECTION = 0.5
 
@@ -38,7 +41,7 @@ class Rows:
     marks: list[Ints]
 
     def nearest(self, baselines: Floats) -> Ints:
-        return np.searchsorted((self.baselines[1:] + self.baselines[:-1]) / 2, baselines)
+        return nearest(self.baselines, baselines)
 
     def baselines_of(self, numbers: Ints) -> Floats:
         """For any rows, between and beyond those with a phrase."""
@@ -50,9 +53,8 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
     """`strays` are the heights in the picture of dashes and the like, which show the rows that hold no phrase."""
     phrases = [phrase for phrase in phrases if phrase.tall > LEAST_LETTER * tall] or phrases
     if len(phrases) == 1:
-        return Rows(
-            np.zeros(1, int), np.array([phrases[0].baseline], float), USUAL_LINE_HEIGHT * tall, [phrases[0].marks]
-        )
+        (only,) = phrases
+        return Rows(np.zeros(1, int), np.array([only.baseline], float), USUAL_LINE_HEIGHT * tall, [only.marks])
     marks, owners = marks_of(phrases)
     rows = _group(phrases, tall)[owners]
     baselines, support = _baselines(marks, rows, tall)
@@ -68,14 +70,12 @@ def find_rows(phrases: Sequence[Phrase], tall: float, pitch: float | None = None
 
 def _baselines(marks: Ints, rows: Ints, tall: float) -> tuple[Floats, Ints]:
     """Each row's baseline, and how many different letters stand on it. Brackets hang below, and signs float."""
-    drops = (
-        np.maximum(heights(marks) - tall, 0)
-        * (heights(marks) > BRACKET * tall)
-        * (widths(marks) < BRACKET_WIDTH * heights(marks))
-    )
+    brackets = (heights(marks) > BRACKET * tall) & (widths(marks) < BRACKET_WIDTH * heights(marks))
+    drops = np.where(brackets, heights(marks) - tall, 0)
     baselines = baselines_of(marks - np.outer(HANGING * drops, (0, 1, 0, 1)), rows).round()
     letters = (heights(marks) > LOWEST_LETTER * tall) & (drops == 0)
     standing = letters & (abs(marks[:, 3] - baselines[rows]) <= max(ON_BASELINE * tall, 1))
+    # Row, width and height in one number, which is far quicker to sort than three.
     kinds = np.unique(((rows << 12 | widths(marks) % 4096) << 12 | heights(marks) % 4096)[standing])
     return baselines, np.bincount(kinds >> 24, minlength=len(baselines))
 
@@ -86,17 +86,14 @@ def _number(
     """Each row's number, and the line height. Unsure rows count from the sure ones, which a scrap cannot push down."""
     gaps = np.diff(baselines[sure])
     # Sure rows far apart leave the line height open, and the others must help.
-    witnesses = (
-        sure
-        if (sure[1:] & sure[:-1] & (np.diff(baselines) < LOOSEST * tall)).any()
-        else (support > 0) | (np.count_nonzero(support) < 3)
-    )
+    adjacent = (sure[1:] & sure[:-1] & (np.diff(baselines) < LOOSEST * tall)).any()
+    witnesses = sure if adjacent else (support > 0) | (np.count_nonzero(support) < FEWEST_WITNESSES)
     line_height = _line_height(baselines[witnesses], tall, pitch, strays)
     steps = np.round(gaps / line_height)
     regular = abs(gaps - steps * line_height) <= 1 + EVEN * steps * line_height
     if steps[regular].sum():
         line_height = float(gaps[regular].sum() / steps[regular].sum())
-    anchors = np.searchsorted((baselines[sure][1:] + baselines[sure][:-1]) / 2, baselines)
+    anchors = nearest(baselines[sure], baselines)
     numbers = np.append(0, steps.cumsum())[anchors] + np.round((baselines - baselines[sure][anchors]) / line_height)
     return numbers.astype(int), line_height
 
@@ -120,26 +117,26 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None, strays: Fl
     gaps = gaps[gaps >= TIGHTEST * tall]
     if not gaps.size:
         return USUAL_LINE_HEIGHT * tall
-    if pitch and pitch >= TIGHTEST * tall and (abs(gaps / pitch - np.round(gaps / pitch)) < SQUARE).all():
+    if pitch and pitch >= TIGHTEST * tall and (off_whole(gaps / pitch) < SQUARE).all():
         return pitch  # the square tiles of a game or a home computer
-    least = float(np.mean(gaps[gaps < np.sort(gaps)[len(gaps) // 10] + SAME_ROW * tall]))
+    least = float(np.mean(gaps[gaps < quantile(gaps, 1 / 10) + SAME_ROW * tall]))
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
-    misses = gaps / steps[:, None]
-    fits = (abs(misses - misses.round()) < ON_LATTICE).mean(axis=1) > 0.75
+    fits = (off_whole(gaps / steps[:, None]) < ON_LATTICE).mean(axis=1) > MOST_GAPS
     evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= EVENLY_SPACED
-    if (least <= (LOOSEST_ON_GRID * pitch if pitch else LOOSEST * tall) or evenly_spaced) and (
-        fits[0] or evenly_spaced or not fits.any()
-    ):
+    plausible = least <= (LOOSEST_ON_GRID * pitch if pitch else LOOSEST * tall)
+    if evenly_spaced or (plausible and (fits[0] or not fits.any())):
         return least
     oddness = abs(np.log(steps / (USUAL_LINE_HEIGHT * tall)))
-    if (
-        strays is not None
-        and (strays := strays[abs(strays[:, None] - baselines + MIDDLE * tall).min(axis=1) > tall]).size
-    ):
-        oddness -= STRAYS_SAY * np.cos(2 * np.pi * (strays - baselines[0] + MIDDLE * tall) / steps[:, None]).mean(
-            axis=1
-        )
+    if strays is not None:
+        oddness -= STRAYS_SAY * _agreement(strays, baselines, steps, tall)
     return float(steps[(oddness - fits).argmin()])
+
+
+def _agreement(strays: Floats, baselines: Floats, steps: Floats, tall: float) -> Floats | float:
+    """For each step, from -1 to 1: how well the strays that are in no known row lie on the rows that it would make."""
+    strays = strays[abs(strays[:, None] - baselines + MIDDLE * tall).min(axis=1) > tall]
+    turns = 2 * np.pi * (strays - baselines[0] + MIDDLE * tall) / steps[:, None]
+    return np.asarray(np.cos(turns).mean(axis=1)) if strays.size else 0
 
 
 def _snap(baselines: Floats, numbers: Ints, sure: Mask, line_height: float, tall: float) -> Floats:
@@ -148,9 +145,9 @@ def _snap(baselines: Floats, numbers: Ints, sure: Mask, line_height: float, tall
     known = offsets[sure]
     count = min(CONSULTED_ROWS, len(known) - 1 + len(known) % 2)  # odd, so that the median is some row's own
     medians = np.median(np.lib.stride_tricks.sliding_window_view(known, count), axis=1)
-    nearest = np.clip(np.searchsorted(numbers[sure], numbers) - count // 2, 0, len(medians) - 1)
-    corrections = medians[nearest] - offsets
-    voters = numbers[sure][nearest + count // 2]
+    consulted = np.clip(np.searchsorted(numbers[sure], numbers) - count // 2, 0, len(medians) - 1)
+    corrections = medians[consulted] - offsets
+    voters = numbers[sure][consulted + count // 2]
     outvoted = (count > 2) & (abs(numbers - voters) <= CONSULTED_ROWS) & (abs(corrections) > max(ON_BASELINE * tall, 1))
     moved = (~sure | outvoted) & (abs(corrections) < LARGEST_CORRECTION * tall)
     return np.asarray(baselines + np.where(moved, corrections, 0))

@@ -8,7 +8,7 @@ import numpy as np
 from glifo.arrays import Ints, Pixels
 from glifo.document import Box
 from glifo.imaging.ink import Ink
-from glifo.imaging.marks import block, find_marks, heights, widths
+from glifo.imaging.marks import find_marks, heights, opened, rectangle, widths
 from glifo.imaging.mending import find_mended_marks
 
 # In sizes of type.
@@ -17,6 +17,7 @@ THICKEST = 0.45
 RULING = 12
 LARGEST_CORNER = 2
 CROSSING = 0.3  # a stroke that goes on within this distance of both sides of a rule is kept when the rule is erased
+CORNER_GAP = 2  # pixels
 RULING_STEP = 2  # pixels between samples along a line
 FAINTEST_RULING = 15  # grey levels
 RULING_SWELL = 1.35  # how much stronger than at its faintest a line may be
@@ -41,11 +42,11 @@ def lift_rules(ink: Ink) -> tuple[Ints, list[Frame]]:
         return ink.marks, []
     (left, top), (right, bottom) = ink.marks[long, :2].min(axis=0), ink.marks[long, 2:].max(axis=0)
     patch, origin = ink.mask[top:bottom, left:right], np.array([left, top, left, top])
-    across, across_mask = _strokes(patch, block(SHORTEST_ACROSS * ink.size, 1), ink.size)
-    down, down_mask = _strokes(patch, block(1, SHORTEST_DOWN * ink.size), ink.size)
+    across, across_mask = _strokes(patch, rectangle(SHORTEST_ACROSS * ink.size, 1), ink.size)
+    down, down_mask = _strokes(patch, rectangle(1, SHORTEST_DOWN * ink.size), ink.size)
     if not len(across) + len(down):
         return ink.marks, []
-    ruled = cv2.dilate(cv2.max(across_mask, down_mask), block(3, 3))
+    ruled = cv2.dilate(cv2.max(across_mask, down_mask), rectangle(3, 3))
     rest = ink.mask.copy()
     rest[top:bottom, left:right] = cv2.subtract(patch, ruled)
     owners = cv2.connectedComponents(ruled)[1]
@@ -79,25 +80,20 @@ def corners_of(frames: list[Frame], marks: Ints, size: float) -> Ints:
     corners = marks[np.maximum(widths(marks), heights(marks)) < LARGEST_CORNER * size]
     for rules, along, beside in (([frame.across for frame in frames], 0, 1), ([frame.down for frame in frames], 1, 0)):
         boxes = np.concatenate(rules)
-        ends = np.minimum(
-            abs(corners[:, None, along] - boxes[:, along + 2]), abs(corners[:, None, along + 2] - boxes[:, along])
-        )
-        level = (corners[:, None, beside] <= boxes[:, beside + 2] + 1) & (
-            corners[:, None, beside + 2] >= boxes[:, beside] - 1
-        )
-        corners = corners[(level & (ends <= 2)).any(axis=1)]
+        starts, stops = corners[:, None, :2], corners[:, None, 2:]
+        gaps = np.minimum(abs(starts - boxes[:, 2:]), abs(stops - boxes[:, :2]))[..., along]
+        in_line = ((starts <= boxes[:, 2:] + 1) & (stops >= boxes[:, :2] - 1))[..., beside]
+        corners = corners[(in_line & (gaps <= CORNER_GAP)).any(axis=1)]
     return corners
 
 
 def without_ruling(levels: Pixels, size: float) -> Pixels:
     """Take out the long lines of ruled or squared paper, however faint, and keep the strokes that cross them."""
     for across in (True, False):
-        along = block(RULING * size / RULING_STEP, 1) if across else block(1, RULING * size / RULING_STEP)
+        along = rectangle(RULING * size / RULING_STEP, 1) if across else rectangle(1, RULING * size / RULING_STEP)
         sampled = levels[:, ::RULING_STEP] if across else levels[::RULING_STEP]
-        beside, crossing = (block(1, length) if across else block(length, 1) for length in (3, THICKEST * size))
-        ruling = cv2.morphologyEx(
-            cv2.dilate(sampled, beside), cv2.MORPH_OPEN, along, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
-        )
+        beside, crossing = (rectangle(1, length) if across else rectangle(length, 1) for length in (3, THICKEST * size))
+        ruling = opened(cv2.dilate(sampled, beside), along)
         if ruling.max() > FAINTEST_RULING:
             ruling = cv2.resize(ruling, levels.shape[::-1], interpolation=cv2.INTER_NEAREST)
             clear = cv2.min(levels, cv2.addWeighted(levels, 2, ruling, -2 * RULING_SWELL, 0))
@@ -106,6 +102,6 @@ def without_ruling(levels: Pixels, size: float) -> Pixels:
 
 
 def _strokes(mask: Pixels, shape: Pixels, size: float) -> tuple[Ints, Pixels]:
-    strokes = cv2.morphologyEx(mask, cv2.MORPH_OPEN, shape, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+    strokes = opened(mask, shape)
     boxes = find_marks(strokes)
     return boxes[np.minimum(widths(boxes), heights(boxes)) <= max(2, THICKEST * size)], strokes

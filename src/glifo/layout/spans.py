@@ -47,9 +47,8 @@ def spans_of(levels: Pixels, line: TextLine, settled: Mask) -> Spans:
     # Pieces are joined whole, since a slice of one letter is never part of another that it does not touch.
     joinable = (ranks[starts] == 0) & ~inner[lasts] & (np.cumsum(settled[owners[lasts]], axis=1) <= 1)
     fits = (highs[..., 0] - lows[..., 0] <= WIDEST_GLYPH * line.tall) & ((joins == 0) | joinable)
-    fits &= (np.maximum.accumulate(gaps, axis=1) <= WIDEST_BREAK * line.tall) & (
-        lasts == starts + np.arange(MOST_SLICES)
-    )
+    fits &= np.maximum.accumulate(gaps, axis=1) <= WIDEST_BREAK * line.tall
+    fits &= lasts == starts + np.arange(MOST_SLICES)
     fits[:, 0] = True
     starts, lengths = np.nonzero(fits)
     ends = starts + lengths + 1

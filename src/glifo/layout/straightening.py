@@ -9,9 +9,10 @@ from numpy.polynomial.polynomial import polyval2d, polyvander2d
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.imaging.ink import LIGHT_PAPER, Ink
-from glifo.imaging.marks import block, distinct_share, heights, middles, widths
+from glifo.imaging.marks import distinct_share, heights, middles, rectangle, widths
 from glifo.layout.phrases import find_phrases, glyph_sized
 from glifo.layout.rules import without_ruling
+from glifo.numerics import quantile, run_starts
 
 FEWEST_MARKS = 12
 MOST_MARKS = 1500  # more add nothing to the search for the skew
@@ -21,9 +22,12 @@ MARKS_PER_DEGREE = 25
 # Ridge weights, in marks. Short phrases say little of a bend, and signs that float say something false.
 STIFFNESS_OF_SLOPE, STIFFNESS_OF_FAN, STIFFNESS_OF_BEND = 0.001, 0.02, 0.1
 FEWEST_LINES, CLEAR_TREND, LEAST_KEYSTONE = 5, 0.8, 0.025
+TALL_QUANTILE = 0.85
+WIDEST_STEP, SINGLE_GAPS = 1.4, (0.6, 1.5)  # of the median step from mark to mark, and of that from line to line
 DISTINCT_ON_SCREEN = 0.8  # no page that is askew has exact copies of a glyph
 # In sizes of type.
 LOWEST_LETTER, NARROWEST_LETTER = 0.62, 0.4
+WIDEST_MARK = 3
 STRIP = 16
 BAND = 0.25
 PROBING_RISE = 0.3
@@ -84,15 +88,22 @@ class Warp:
 
 def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     """The same ink with level lines, and how to get back; the ink itself where it is level already."""
-    marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < 3 * ink.size)]
-    if len(marks) < FEWEST_MARKS:
-        return ink, None
-    if not ink.scanned and (
-        _is_level(marks, ink.size) or (ink.rigid and distinct_share(ink.levels, marks) < DISTINCT_ON_SCREEN)
-    ):
+    marks = ink.marks[glyph_sized(ink.marks, ink.size) & (widths(ink.marks) < WIDEST_MARK * ink.size)]
+    if len(marks) < FEWEST_MARKS or (not ink.scanned and _is_straight(ink, marks)):
         return ink, None
     levels, on_sheet = _sheet(ink, marks)
     marks = marks[on_sheet] if on_sheet.sum() >= FEWEST_MARKS else marks
+    warp, sides = _fit_warp(marks, ink)
+    straight = without_ruling(warp.apply(levels, *sides), ink.size)
+    return Ink.of(straight, ink.size, ink.reduction, ink.paper, rigid=False), warp
+
+
+def _is_straight(ink: Ink, marks: Ints) -> bool:
+    return _is_level(marks, ink.size) or (ink.rigid and distinct_share(ink.levels, marks) < DISTINCT_ON_SCREEN)
+
+
+def _fit_warp(marks: Ints, ink: Ink) -> tuple[Warp, tuple[int, int]]:
+    """With the width and height of the straightened text and its margins."""
     angle = _skew(marks[:: 1 + len(marks) // MOST_MARKS], ink.size)
     xs, ys = _turn(*middles(marks), -angle)
     half_sides = np.stack([widths(marks), heights(marks)] * 2, axis=1) * (-0.5, -0.5, 0.5, 0.5)
@@ -106,25 +117,22 @@ def straighten(ink: Ink) -> tuple[Ink, Warp | None]:
     room = abs(keystone) * (area[2:] - area[:2]) / 2
     left, top = np.maximum(area[:2] - MARGIN * ink.size, np.min(corners, axis=1) - ink.size) - room
     right, bottom = np.minimum(area[2:] + MARGIN * ink.size, np.max(corners, axis=1) + ink.size) + room
-    warp = Warp(angle, surface, area, (left, top), keystone)
-    straight = without_ruling(warp.apply(levels, int(right - left), int(bottom - top)), ink.size)
-    return Ink.of(straight, ink.size, ink.reduction, ink.paper, rigid=False), warp
+    return Warp(angle, surface, area, (left, top), keystone), (int(right - left), int(bottom - top))
 
 
 def _sheet(ink: Ink, marks: Ints) -> tuple[Pixels, Mask]:
     """The ink without what lies beyond the paper, on a scanner's lid or a table, and which marks are on the paper."""
     under = ink.paper_at(*middles(marks))
-    usual = int(np.sort(under)[len(under) // 2])
+    usual = int(quantile(under, 1 / 2))
     if usual >= LIGHT_PAPER:
         low, high = int(BEYOND_SHEET * usual), 255
     else:
         low, high = 0, int(255 - BEYOND_SHEET * (255 - usual))
-    sheet = cv2.erode(cv2.inRange(ink.paper, (low,), (high,)), block(SHEET_EDGE, SHEET_EDGE))
+    sheet = cv2.erode(cv2.inRange(ink.paper, (low,), (high,)), rectangle(SHEET_EDGE, SHEET_EDGE))
     if sheet.all():
         return ink.levels, np.ones(len(marks), bool)
-    return ink.levels & cv2.resize(sheet, ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST), (under >= low) & (
-        under <= high
-    )
+    levels = ink.levels & cv2.resize(sheet, ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return levels, (under >= low) & (under <= high)
 
 
 def _is_level(marks: Ints, size: float) -> bool:
@@ -157,20 +165,15 @@ def _keystone(phrases: list[Floats], area: Floats) -> float:
         return 0
     ys = _scaled(area[:1], np.array([marks[:, 3].mean() for marks in long]), area)[1]
     steps = [np.diff(middles(marks)[0]) for marks in long]
-    measures = (
-        [np.sort(heights(marks))[int(0.85 * len(marks))] for marks in long],
-        [step[step <= 1.4 * np.median(step)].mean() for step in steps],
-    )
+    talls = np.array([quantile(heights(marks), TALL_QUANTILE) for marks in long])
+    advances = np.array([step[step <= WIDEST_STEP * np.median(step)].mean() for step in steps])
     gaps = np.diff(ys)
-    single = (gaps > 0.6 * np.median(gaps)) & (gaps < 1.5 * np.median(gaps))
-    of_steps, clear = _trend(ys, np.array(measures[1]))
+    single = (gaps > SINGLE_GAPS[0] * np.median(gaps)) & (gaps < SINGLE_GAPS[1] * np.median(gaps))
+    of_steps, steps_clear = _trend(ys, advances)
     of_gaps, gaps_clear = _trend(ys[1:][single], gaps[single])
-    agreeing = _trend(ys, np.array(measures[0]))[0] * of_steps > of_steps**2 / 3
-    return (
-        of_steps
-        if abs(of_steps) > LEAST_KEYSTONE and agreeing and (clear or (gaps_clear and of_gaps * of_steps > 0))
-        else 0
-    )
+    agreeing = _trend(ys, talls)[0] * of_steps > of_steps**2 / 3
+    clear = steps_clear or (gaps_clear and of_gaps * of_steps > 0)
+    return of_steps if abs(of_steps) > LEAST_KEYSTONE and agreeing and clear else 0
 
 
 def _trend(ys: Floats, sizes: Floats) -> tuple[float, bool]:
@@ -195,7 +198,7 @@ def _fit_surface(phrases: list[Floats], area: Floats, size: float) -> Floats:
     stiffness[1, :2] = (STIFFNESS_OF_SLOPE, STIFFNESS_OF_FAN)[: degrees[1] + 1]
     letters = (heights(marks) > LOWEST_LETTER * size) & (widths(marks) > NARROWEST_LETTER * size)
     weights = trust = np.where(letters, 1, 0.01)
-    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    starts = run_starts(owners)
     for limit in OUTLIERS:
         means = np.add.reduceat(table * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
         centred = table - means[owners]

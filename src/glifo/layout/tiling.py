@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.imaging.measuring import to_grey
 from glifo.layout.grid import Grid
+from glifo.numerics import unit_rows
 
 EXACT = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
 PERFECT = 0.998
@@ -35,7 +36,7 @@ class Tiling:
 
 
 def find_tiling(pixels: Pixels, cells: Pixels, baseline: float, tall: float) -> Tiling | None:
-    shapes = _unit(cells.reshape(len(cells), -1))
+    shapes = _correlating(cells.reshape(len(cells), -1))
     colours = pixels.reshape(*pixels.shape[:2], -1)
     grey = to_grey(pixels)
     for factor, (top, left) in _enlargements(grey):
@@ -70,13 +71,13 @@ def _origins(grey: Pixels, shapes: Floats, cell: tuple[int, ...]) -> list[tuple[
         return []
     votes: Counter[tuple[int, int]] = Counter()
     edges = np.flatnonzero(cv2.absdiff(grey, np.roll(grey, 1, axis=1)) > FAINTEST)
-    for edge in (
-        edges[len(edges) // (2 * PROBES) :: 1 + len(edges) // PROBES] if height * width <= LARGEST_PROBED else ()
-    ):
+    probes = edges[len(edges) // (2 * PROBES) :: 1 + len(edges) // PROBES] if height * width <= LARGEST_PROBED else ()
+    for edge in probes:
         y, x = divmod(int(edge), grey.shape[1])
         top, left = max(y - height + 1, 0), max(x - width + 1, 0)
         patches = sliding_window_view(grey[top : y + height, left : x + width], cell)
-        matches = abs(_unit(patches.reshape(-1, height * width)) @ shapes.T).max(axis=1).reshape(patches.shape[:2])
+        correlations = _correlating(patches.reshape(-1, height * width)) @ shapes.T
+        matches = abs(correlations).max(axis=1).reshape(patches.shape[:2])
         exact = np.argwhere(matches > EXACT).tolist()
         for down, across in exact:
             votes[(top + down) % height, (left + across) % width] += matches[down, across] / len(exact)
@@ -100,7 +101,7 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     stretched = (found[inked, channels] - low) / (high - low)
     paper = np.median(found[:, :, 0], axis=0)[channels, None]
     stretched = np.where(abs(high - paper) < abs(low - paper), 1 - stretched, stretched)
-    matches = _unit(stretched) @ shapes.T
+    matches = _correlating(stretched) @ shapes.T
     upright, reverse = matches.max(axis=1), -matches.min(axis=1)
     known = np.maximum(upright, reverse) > EXACT
     reversed_ = reverse > upright + REVERSED_BY
@@ -121,8 +122,8 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     return levels, copies.reshape(rows, columns)
 
 
-def _unit(rows: Pixels | Floats) -> Floats:
+def _correlating(rows: Pixels | Floats) -> Floats:
     """Rows whose dot products are correlations."""
     centred = rows.astype(np.float32)
     centred -= centred.mean(axis=1, keepdims=True)
-    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6))
+    return unit_rows(centred)

@@ -36,22 +36,21 @@ def is_typed(frame: Frame, grid: Grid, marks: Ints, reach: Box, ink: Ink) -> boo
         return bool((abs(grid.rises(ys) - MIDDLE) < ON_ROW).all())
     if _contrast(ink, frame.box) < TYPED_CONTRAST * _contrast(ink, Box(*marks[len(marks) // 2].tolist())):
         return False
+    text = box_around(marks)
     if len(xs):
-        return _is_column_of_bars(frame.box, box_around(marks), grid)
-    return not _is_underline(frame.box, marks, grid) and _is_row_of_dashes(
-        frame.box, box_around(marks), grid, reach, ink
-    )
+        return _is_column_of_bars(frame.box, text, grid)
+    return not _is_underline(frame.box, marks, grid) and _is_row_of_dashes(frame.box, text, grid, reach, ink)
 
 
 def _is_column_of_bars(rule: Box, text: Box, grid: Grid) -> bool:
     alongside = text.top - OVERRUN * grid.tall <= rule.top and rule.bottom <= text.bottom + OVERRUN * grid.tall
-    return text.left < rule.left < text.right or (alongside and text.bottom - text.top > 2 * grid.line_height)
+    return text.left < rule.left < text.right or (alongside and text.height > 2 * grid.line_height)
 
 
 def _is_underline(rule: Box, marks: Ints, grid: Grid) -> bool:
     standing = (abs(marks[:, 3] - rule.top) < UNDERLINE_DROP * grid.tall) & (marks[:, 1] < rule.top)
     over = standing & (marks[:, 0] >= rule.left) & (marks[:, 2] <= rule.right)
-    return bool(widths(marks[over]).sum() >= UNDERLINED_SHARE * (rule.right - rule.left))
+    return bool(widths(marks[over]).sum() >= UNDERLINED_SHARE * rule.width)
 
 
 def _is_row_of_dashes(rule: Box, text: Box, grid: Grid, reach: Box, ink: Ink) -> bool:
@@ -62,7 +61,7 @@ def _is_row_of_dashes(rule: Box, text: Box, grid: Grid, reach: Box, ink: Ink) ->
     # Above or below all the text it may as well be the edge of a window, unless it is thin and fills whole cells.
     insets = grid.offsets(np.array([rule.left, rule.right]) + grid.pitch / 2)
     whole_cells = bool((abs(insets) < AT_EDGE).all())
-    return text.top < rule.top < text.bottom or (whole_cells and rule.bottom - rule.top < THICKEST * grid.tall + 1)
+    return text.top < rule.top < text.bottom or (whole_cells and rule.height < THICKEST * grid.tall + 1)
 
 
 def _contrast(ink: Ink, box: Box) -> int:

@@ -87,4 +87,4 @@ def _stretch(windows: Pixels, geometry: Geometry) -> Pixels:
     core = columns[:, margin : geometry.width - margin].max(axis=1)
     peaks = np.maximum(np.maximum(core, FAINTEST_CORE * columns.max(axis=1)), 1).astype(np.float32)
     stretched = windows.reshape(len(windows), -1) * (255 / peaks)[:, None]
-    return cv2.convertScaleAbs(stretched).reshape(windows.shape)
+    return np.asarray(cv2.convertScaleAbs(stretched).reshape(windows.shape))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.imaging.marks import block, find_marks, heights, middles, widths
+from glifo.imaging.marks import find_marks, heights, middles, opened, rectangle, widths
 
 # Lengths are in heights of a digit.
 SHORTEST_RULE = 2.8
@@ -32,10 +32,8 @@ TEETH_DRIFT = 0.04  # of their pitch
 def faint_rules(levels: Pixels, size: float, strength: float) -> Pixels:
     """255 on rules that are fainter than the writing. Their level tells them, however tightly strokes run along."""
     length = SHORTEST_FAINT_RULE * size
-    level, upright = (
-        _opened(cv2.dilate(levels, block(1, 3)), length, 1),
-        _opened(cv2.dilate(levels, block(3, 1)), 1, length),
-    )
+    level = opened(cv2.dilate(levels, rectangle(1, 3)), rectangle(length, 1))
+    upright = opened(cv2.dilate(levels, rectangle(3, 1)), rectangle(1, length))
     rules = np.arange(256)
     bars = RULE_MARGIN * rules * (rules > FAINTEST_RULE * strength) * (rules < FAINT_RULE * strength)
     bar = cv2.LUT(cv2.max(level, upright), bars.astype(np.uint8))
@@ -56,10 +54,10 @@ def bare_forms(ink: Pixels, size: float) -> Pixels:
     bare_upright = _bare(cv2.transpose(cv2.bitwise_and(ink, cv2.max(~level, upright))), cv2.transpose(upright), size)
     bare: Pixels = _bare(ink & (~upright | level), level, size) | cv2.transpose(bare_upright)
     # Junctions and blots of the lines are left too, but no stroke leads away from them.
-    is_stroke = (cv2.dilate(lines, block(3, 3)) == 0) | (ink > BLOT_MARGIN * np.quantile(ink[lines > 0], 0.6))
-    bare[cv2.dilate((mask & ~bare) * is_stroke, block(2 * BRIDGE * size, 2 * BRIDGE * size)) == 0] = 255
+    is_stroke = (cv2.dilate(lines, rectangle(3, 3)) == 0) | (ink > BLOT_MARGIN * np.quantile(ink[lines > 0], 0.6))
+    bare[cv2.dilate((mask & ~bare) * is_stroke, rectangle(2 * BRIDGE * size, 2 * BRIDGE * size)) == 0] = 255
     # A stroke that crosses at a shallow angle is hardly thicker than the line, and must be bridged.
-    bare[cv2.morphologyEx(mask & ~bare, cv2.MORPH_CLOSE, block(BRIDGE * size, BRIDGE * size)) > 0] = 0
+    bare[cv2.morphologyEx(mask & ~bare, cv2.MORPH_CLOSE, rectangle(BRIDGE * size, BRIDGE * size)) > 0] = 0
     return cv2.bitwise_and(bare, mask)
 
 
@@ -69,12 +67,8 @@ def _upright(mask: Pixels, length: float) -> Pixels:
 
 def _straight(mask: Pixels, length: float) -> Pixels:
     """The ink of level lines of at least this length, which may stray a little, and have small gaps."""
-    wide = cv2.morphologyEx(cv2.dilate(mask, block(1, 3)), cv2.MORPH_CLOSE, block(3, 1))
-    return cv2.bitwise_and(mask, cv2.dilate(_opened(wide, length, 1), block(5, 1)))
-
-
-def _opened(mask: Pixels, width: float, height: float) -> Pixels:
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, block(width, height), borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    wide = cv2.morphologyEx(cv2.dilate(mask, rectangle(1, 3)), cv2.MORPH_CLOSE, rectangle(3, 1))
+    return cv2.bitwise_and(mask, cv2.dilate(opened(wide, rectangle(length, 1)), rectangle(5, 1)))
 
 
 def _boxes(mask: Pixels, size: float) -> tuple[Pixels, Pixels]:
@@ -102,8 +96,8 @@ def _teeth(mask: Pixels, level: Pixels, size: float) -> Pixels:
     for left, top, right, bottom in find_marks(level):
         part = np.s_[max(top - highest - 2, 0) : bottom, max(left - 2, 0) : right + 2]
         rule = level[part]
-        stems = find_marks(_opened(mask[part] & ~rule, 1, lowest))
-        standing = cv2.dilate(rule, block(5, 5))[stems[:, 3] - 1, (stems[:, 0] + stems[:, 2]) // 2] > 0
+        stems = find_marks(opened(mask[part] & ~rule, rectangle(1, lowest)))
+        standing = cv2.dilate(rule, rectangle(5, 5))[stems[:, 3] - 1, (stems[:, 0] + stems[:, 2]) // 2] > 0
         stems = stems[standing & (widths(stems) < THICKEST_RULE * size) & (heights(stems) < highest)]
         if len(stems) < FEWEST_TEETH:
             continue
@@ -113,8 +107,8 @@ def _teeth(mask: Pixels, level: Pixels, size: float) -> Pixels:
         if len(places) >= FEWEST_TEETH and np.ptp(places) > reach:
             columns: Pixels = np.zeros((1, rule.shape[1]), np.uint8)
             columns[0, _every_tooth(places, rule.shape[1])] = 255
-            columns = cv2.dilate(columns, block(np.median(widths(stems)) + ROUGH_EDGES, 1))
-            teeth[part] |= mask[part] & columns & cv2.dilate(rule, block(5, 2 * height + 3))
+            columns = cv2.dilate(columns, rectangle(np.median(widths(stems)) + ROUGH_EDGES, 1))
+            teeth[part] |= mask[part] & columns & cv2.dilate(rule, rectangle(5, 2 * height + 3))
     return teeth
 
 
@@ -136,13 +130,13 @@ def _bare(ink: Pixels, lines: Pixels, size: float) -> Pixels:
     if not lines.any():
         return bare
     # Runs down the columns, which the padding keeps apart.
-    near = cv2.dilate(lines, block(1, 2 * THICKEST_RULE * size + 3))
+    near = cv2.dilate(lines, rectangle(1, 2 * THICKEST_RULE * size + 3))
     levels = cv2.copyMakeBorder(cv2.transpose(ink & near), 0, 0, 0, 1, cv2.BORDER_CONSTANT).ravel()
     pixels = np.flatnonzero(levels)
     columns, rows = np.divmod(pixels, len(ink) + 1)
     starts = np.flatnonzero(np.diff(pixels, prepend=-2) > 1)
     thickness, peaks = np.diff(starts, append=len(pixels)), np.maximum.reduceat(levels[pixels], starts)
-    _, numbers = cv2.connectedComponents(cv2.dilate(lines, block(2 * BRIDGE * size, 3)))
+    _, numbers = cv2.connectedComponents(cv2.dilate(lines, rectangle(2 * BRIDGE * size, 3)))
     line_of = np.maximum.reduceat(numbers[rows, columns], starts)
     order, is_bare = np.argsort(line_of, kind="stable"), np.zeros(len(starts), bool)
     for runs in np.split(order, np.flatnonzero(np.diff(line_of[order])) + 1):

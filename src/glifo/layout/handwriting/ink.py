@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
-from glifo.imaging.marks import block
+from glifo.imaging.marks import rectangle
 from glifo.imaging.measuring import level_at
 from glifo.layout.handwriting.pieces import Strokes
 
@@ -27,7 +27,7 @@ def paper_of(grey: Pixels, thickest: float) -> Pixels:
     rim = int(thickest) + 1
     padded = cv2.copyMakeBorder(_local_median(grey, thickest), rim, rim, rim, rim, cv2.BORDER_REPLICATE)
     padded[rim:-rim, rim:-rim] = grey
-    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, block(thickest, thickest))[rim:-rim, rim:-rim]
+    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, rectangle(thickest, thickest))[rim:-rim, rim:-rim]
 
 
 def contrast(grey: Pixels, thickest: float) -> Pixels:
@@ -60,7 +60,7 @@ def strength_at(levels: Pixels, places: Floats, size: float) -> float:
 def separate(levels: Pixels, size: float, strength: float, grain: float = 255) -> Pixels:
     """The levels within strokes, and 0 elsewhere, given the levels of the writing and of the paper's grain."""
     floor = max(np.clip(OVER_GRAIN * grain, ON_SMOOTH * strength, ON_GRAINY * strength), FAINTEST_INK)
-    peaks = cv2.dilate(levels, block(NEARBY * size, NEARBY * size))
+    peaks = cv2.dilate(levels, rectangle(NEARBY * size, NEARBY * size))
     edges = cv2.LUT(peaks, np.maximum(STROKE_EDGE * np.arange(256), floor).astype(np.uint8))
     ink: Pixels = cv2.bitwise_and(levels, cv2.compare(levels, edges, cv2.CMP_GT))
     return ink

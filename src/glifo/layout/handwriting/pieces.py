@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
-from glifo.imaging.marks import block
+from glifo.imaging.marks import rectangle
 from glifo.layout.handwriting.cuts import sides_of, slant_of
 from glifo.layout.isolating import isolate
 from glifo.layout.windows import Isolated
@@ -38,7 +38,7 @@ class Strokes:
     @classmethod
     def of(cls, ink: Pixels) -> "Strokes":
         """The pixels that are not 0, ordered by mark."""
-        _, marks = cv2.connectedComponents(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, block(1, MENDED)))
+        _, marks = cv2.connectedComponents(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, rectangle(1, MENDED)))
         ys, xs = np.divmod(np.flatnonzero(ink), ink.shape[1])
         found = cls(xs, ys, ink[ys, xs], np.unique(marks[ys, xs], return_inverse=True)[1])
         return found[np.argsort(found.marks, kind="stable")]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.imaging.marks import block
+from glifo.imaging.marks import rectangle
 
 EDGE_WIDTH = 5  # pixels
 LEAK = 15  # the widest gap in an edge that still parts two patches
@@ -19,10 +19,10 @@ WHOLE = 0.85  # a sheet that covers this much is the whole picture, whose rim ma
 def find_sheet(paper: Pixels, xs: Ints, ys: Ints, weights: Floats) -> Pixels:
     """255 within the outline of the even patches of `paper` that bear writing, which has these places and weights."""
     paper = cv2.blur(paper, (3, 3))
-    brighter, dimmer = (extreme(paper, block(EDGE_WIDTH, EDGE_WIDTH)) for extreme in (cv2.dilate, cv2.erode))
+    brighter, dimmer = (extreme(paper, rectangle(EDGE_WIDTH, EDGE_WIDTH)) for extreme in (cv2.dilate, cv2.erode))
     steps = np.maximum(EDGE_STEP * np.arange(256), FAINTEST_EDGE).astype(np.uint8)
     even = cv2.compare(brighter - dimmer, cv2.LUT(brighter, steps), cv2.CMP_LT)
-    even = cv2.morphologyEx(even, cv2.MORPH_OPEN, block(LEAK, LEAK))
+    even = cv2.morphologyEx(even, cv2.MORPH_OPEN, rectangle(LEAK, LEAK))
     count, patches, sizes, _ = cv2.connectedComponentsWithStats(even, connectivity=4)
     writing = np.bincount(patches[ys, xs], weights, count) * (sizes[:, cv2.CC_STAT_AREA] > SMALLEST_SHEET * paper.size)
     writing[0] = 0
@@ -35,4 +35,4 @@ def find_sheet(paper: Pixels, xs: Ints, ys: Ints, weights: Floats) -> Pixels:
         cv2.fillConvexPoly(sheet, cv2.convexHull(np.concatenate(outlines)), 255)
     if writing.sum() < weights.sum() / 3 or sheet.mean() > 255 * WHOLE:
         return np.full_like(paper, 255)
-    return cv2.erode(sheet, block(EDGE_WIDTH, EDGE_WIDTH))
+    return cv2.erode(sheet, rectangle(EDGE_WIDTH, EDGE_WIDTH))

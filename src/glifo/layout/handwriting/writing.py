@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 
 from glifo.arrays import Floats, Pixels
-from glifo.imaging.marks import block
+from glifo.imaging.marks import rectangle
 from glifo.layout.handwriting.forms import bare_forms, faint_rules
 from glifo.layout.handwriting.ink import contrast, grain_of, separate, strength_at
 from glifo.layout.handwriting.views import View, find_turn
@@ -54,7 +54,7 @@ def level_ink(grey: Pixels, writing: Writing) -> Ink | None:
     ink = separate(levels, size, strength)
     if strength < FAINTEST_WRITING or not ink.any():
         return None
-    inked = cv2.boundingRect(cv2.dilate(ink, block(size, size / 4)))
+    inked = cv2.boundingRect(cv2.dilate(ink, rectangle(size, size / 4)))
     view = replace(view, grey=levels).cropped(*inked).turned(find_turn(ink, size))
     ruled = faint_rules(view.grey, size, strength)
     ink = separate(view.grey & ~ruled, size, strength, usual_grain)
