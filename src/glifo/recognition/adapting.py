@@ -9,17 +9,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints
+from glifo.arrays import Floats, Ints, Mask
 from glifo.document import UNKNOWN
 from glifo.imaging.marks import heights
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
+from glifo.numerics import log_softmax, ranks_in_runs, sum_by
 from glifo.recognition.alphabets import KINDS, WORDY
 from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.expectations import case_by_size, expectations
-from glifo.recognition.grouping import Groups, group_shapes, sum_by
-from glifo.recognition.model import Model, log_softmax
+from glifo.recognition.grouping import Groups, group_shapes
+from glifo.recognition.model import Model
 from glifo.recognition.stems import stem_support
 
 # All from trial, and in natural logarithms of odds unless they are shares or counts.
@@ -62,37 +63,40 @@ def adapt(evidence: Evidence, model: Model) -> Evidence:
     groups = group_shapes(evidence.windows, own.argmax(axis=1), np.bincount(shapes), model.geometry, evidence.widths)
     of_places = groups.of_shapes[shapes]
     pooled = sum_by(own, groups.of_shapes) / groups.sizes[:, None].astype(np.float32)
-    deviations = own - pooled[groups.of_shapes]
-    joined = np.concatenate([[False], (np.diff(evidence.columns) == 1) & (np.diff(evidence.rows) == 0)])
-    context = learn_context(
-        alphabet, pooled.argmax(axis=1)[of_places], _odds(pooled)[of_places] > SURE, joined, model.lessons
-    )
-
-    classes, sure = pooled.argmax(axis=1), _odds(pooled) > SURE
+    deviations, likeliest, sure = own - pooled[groups.of_shapes], pooled.argmax(axis=1), _odds(pooled) > SURE
+    context = learn_context(alphabet, likeliest[of_places], sure[of_places], evidence.joined, model.lessons)
     sizes = np.bincount(of_places, heights(evidence.boxes)) / groups.members
-    pooled += expectations(alphabet, classes, sure, groups.members) + case_by_size(alphabet, classes, sure, sizes)
-    scores, by_kind = pooled, np.eye(len(KINDS), dtype=np.float32)[context.kinds]
-    for _ in range(ROUNDS):
-        support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])
-        company = sum_by(support, of_places) / np.sqrt(groups.members, dtype=np.float32)[:, None]
-        weight = GROUP_CONTEXT_ON_GRID if evidence.cell else GROUP_CONTEXT_OFF_GRID
-        scores = pooled + _bounded(weight * company, pooled, context)
-        scores += _likeness(groups, scores, alphabet)
+    pooled += expectations(alphabet, likeliest, sure, groups.members) + case_by_size(alphabet, likeliest, sure, sizes)
+    scores, support = _settle(groups, pooled, of_places, context, alphabet, on_grid=bool(evidence.cell))
 
     by_shape = scores[groups.of_shapes] + OWN_SHARE * deviations
     open_shapes = np.minimum(_odds(by_shape), _odds(own)) < -IN_THE_RUNNING
     unsure = np.flatnonzero(open_shapes[shapes])
     placed, ink = by_shape[shapes[unsure]], own[shapes[unsure]]
-    placed += _bounded(
-        (OWN_CONTEXT_ON_GRID if evidence.cell else OWN_CONTEXT_OFF_GRID) * support[unsure], placed, context
-    )
+    weight = OWN_CONTEXT_ON_GRID if evidence.cell else OWN_CONTEXT_OFF_GRID
+    placed += _bounded(weight * support[unsure], placed, context)
+    classes = by_shape.argmax(axis=1)[shapes]
     if not evidence.cell and unsure.size:
-        placed += stem_support(alphabet, by_shape.argmax(axis=1)[shapes], joined)[unsure]
-    placed += TEXT_CONTEXT * context.text_support(by_shape.argmax(axis=1)[shapes], unsure)
+        placed += stem_support(alphabet, classes, context.joined)[unsure]
+    placed += TEXT_CONTEXT * context.text_support(classes, unsure)
     adapted = evidence.scores.copy()
     # What the floor took off goes back on, so that constraints can still tell the unlikely from the impossible.
     adapted[unsure[:, None], live] += _tempered(placed, ink, groups.noise > WORN) - ink
     return replace(evidence, scores=adapted)
+
+
+def _settle(
+    groups: Groups, pooled: Floats, of_places: Ints, context: Context, alphabet: tuple[str, ...], on_grid: bool
+) -> tuple[Floats, Floats]:
+    """Group × class: the scores with company and likeness weighed in. Place × kind: what the neighbours say."""
+    weight = GROUP_CONTEXT_ON_GRID if on_grid else GROUP_CONTEXT_OFF_GRID
+    scores, by_kind = pooled, np.eye(len(KINDS), dtype=np.float32)[context.kinds]
+    for _ in range(ROUNDS):
+        support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])
+        company = sum_by(support, of_places) / np.sqrt(groups.members, dtype=np.float32)[:, None]
+        scores = pooled + _bounded(weight * company, pooled, context)
+        scores += _likeness(groups, scores, alphabet)
+    return scores, support
 
 
 def _odds(scores: Floats, classes: Ints | None = None) -> Floats:
@@ -120,7 +124,7 @@ def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floa
         return likeness
     merits = odds + np.log(groups.members)
     witnesses = witnesses[np.lexsort((-merits[witnesses], classes[witnesses]))]
-    ranks = np.arange(len(witnesses)) - np.searchsorted(classes[witnesses], classes[witnesses])
+    ranks = ranks_in_runs(classes[witnesses])
     witnesses, starts = witnesses[ranks < WITNESSES], np.flatnonzero(ranks[ranks < WITNESSES] == 0)
     present = classes[witnesses[starts]]
 
@@ -140,11 +144,10 @@ def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floa
     return likeness
 
 
-def _has_twin(scores: Floats, alphabet: tuple[str, ...]) -> Floats:
+def _has_twin(scores: Floats, alphabet: tuple[str, ...]) -> Mask:
     """Group × class: whether the class is a look-alike of both of the group's two likeliest."""
-    families = np.array(
-        [next((n for n, texts in enumerate(LOOK_ALIKES) if text and text in texts), -1) for text in alphabet]
-    )
+    family_of = {text: number for number, texts in enumerate(LOOK_ALIKES) for text in texts}
+    families = np.array([family_of.get(text, -1) for text in alphabet])
     first, second = families[np.argsort(-scores, axis=1)[:, :2]].T
     return np.asarray(((first == second) & (first >= 0))[:, None] & (families == first[:, None]))
 

@@ -37,12 +37,11 @@ def prefer_signs(evidence: Evidence) -> Evidence:
     straight = among(alphabet, "─═│")[best]
     if not straight.any() or ((kinds_of(alphabet)[best] == FRAME) & ~straight).sum() > 1:
         return evidence
-    words = np.cumsum((np.diff(evidence.columns, prepend=0) != 1) | (np.diff(evidence.rows, prepend=0) != 0))
+    words = np.cumsum(~evidence.joined)
     mixed = np.bincount(words, ~straight)[words] > 0
     alone_in_column = np.bincount(evidence.columns, straight)[evidence.columns] < STACKED_BARS
-    under_plus = (
-        np.bincount(evidence.columns, among(alphabet, "+")[best])[evidence.columns] > 1
-    )  # a table drawn in ASCII
+    pluses = np.bincount(evidence.columns, among(alphabet, "+")[best])
+    under_plus = pluses[evidence.columns] > 1  # a table drawn in ASCII
     scores = evidence.scores.copy()
     for line, sign, surely, perhaps in (
         ("─", "-", mixed, False),

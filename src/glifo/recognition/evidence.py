@@ -1,8 +1,10 @@
 """What a model saw on a page, before any text is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from glifo.arrays import Floats, Ints, Pixels
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.document import Box, Cell
 
 
@@ -26,6 +28,25 @@ class Evidence:
     cell: Cell | None
     widths: Floats | None = None
     """Of each shape's own ink, in its window's pixels, where no cell bounds it."""
+
+    @property
+    def joined(self) -> Mask:
+        """Whether each place follows the one before it with no gap."""
+        return np.append(False, (np.diff(self.columns) == 1) & (np.diff(self.rows) == 0))
+
+    def only(self, kept: Ints | Mask) -> "Evidence":
+        """These places, and the shapes that they have."""
+        used, shapes = np.unique(self.shapes[kept], return_inverse=True)
+        return replace(
+            self,
+            scores=self.scores[kept],
+            boxes=self.boxes[kept],
+            rows=self.rows[kept],
+            columns=self.columns[kept],
+            shapes=shapes,
+            windows=self.windows[used],
+            widths=None if self.widths is None else self.widths[used],
+        )
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from glifo.layout.cells import inked_cells, specimens_of
 from glifo.layout.grid import Grid
 from glifo.layout.tiling import find_tiling
 from glifo.layout.windows import Geometry, cut_windows
+from glifo.numerics import log_softmax
 from glifo.recognition.box_drawing import weigh_reach
 from glifo.recognition.evidence import Evidence
-from glifo.recognition.model import NOTHING, Model, log_softmax
+from glifo.recognition.model import NOTHING, Model
 
 SURE = np.log(0.99)
 SECOND_LOOKS = (0.1, 0.9)  # how far through a shape's places
@@ -32,9 +33,8 @@ def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
                 known = np.flatnonzero(copies >= 0)
                 evidence.scores[known, tiles.classes[copies[known]]] = PERFECT_COPY
             cell = Cell(tiling.factor * tiling.grid.pitch, tiling.factor * tiling.grid.line_height)
-            return replace(
-                evidence, scores=log_softmax(evidence.scores), boxes=tiling.factor * evidence.boxes, cell=cell
-            )
+            scores, boxes = log_softmax(evidence.scores), tiling.factor * evidence.boxes
+            return replace(evidence, scores=scores, boxes=boxes, cell=cell)
     return None
 
 

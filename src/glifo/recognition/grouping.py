@@ -6,8 +6,11 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.layout.windows import Geometry
+from glifo.numerics import quantile, ranks_in_runs, sum_by, unit_rows
 
 BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
+SAMPLE_STEP = 1.3  # window pixels, across
+ABOVE, BELOW = 1.4, 0.4  # tall heights from the baseline; beyond lie the lines above and below
 RADIUS = 2.6  # of a group, in units of the noise; two noisy copies of one glyph lie 2 apart
 LEAST_NOISE = 0.002
 SHAPES_AT_ONCE = 512  # of one class; more add nothing to a mean, and the comparisons grow as their square
@@ -32,29 +35,24 @@ def group_shapes(windows: Pixels, classes: Ints, copies: Ints, geometry: Geometr
     """
     cores = _cores(windows, geometry, widths)
     weighted = cores * copies[:, None].astype(np.float32)
-    company = np.bincount(classes, copies)[classes]
-    strays = (
-        (1 - (cores * _unit(sum_by(weighted, classes))[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
-    )
-    strays = np.sort(np.repeat(strays, copies * (company > 1)))
-    noise = max(LEAST_NOISE, float(strays[len(strays) // 2]) if strays.size else 0)
+    noise = _noise(cores, unit_rows(sum_by(weighted, classes)), classes, copies)
     order = classes.argsort(kind="stable")
-    ranks = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    ranks = ranks_in_runs(classes[order])
     leaders = np.arange(len(windows))
     for members in np.split(order, np.flatnonzero(ranks % SHAPES_AT_ONCE == 0)[1:]):
         if len(members) > 1:
             leaders[members] = members[_leaders(cores[members], RADIUS * noise)]
     groups = np.unique(leaders, return_inverse=True)[1]
-    return Groups(groups, _unit(sum_by(weighted, groups)), np.bincount(groups), np.bincount(groups, copies), noise)
+    means = unit_rows(sum_by(weighted, groups))
+    return Groups(groups, means, np.bincount(groups), np.bincount(groups, copies), noise)
 
 
-def sum_by(rows: Floats, labels: Ints) -> Floats:
-    """Label × column: the sum of the rows with each label."""
-    order = labels.argsort(kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    sums = np.zeros((labels.max() + 1, rows.shape[1]), rows.dtype)
-    sums[labels[order][starts]] = np.add.reduceat(rows[order], starts)
-    return sums
+def _noise(cores: Floats, means: Floats, classes: Ints, copies: Ints) -> float:
+    """The median distance from a place to the mean of its class, allowing for its own pull on that mean."""
+    company = np.bincount(classes, copies)[classes]
+    strays = (1 - (cores * means[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
+    strays = np.repeat(strays, copies * (company > 1))
+    return max(LEAST_NOISE, quantile(strays, 1 / 2) if strays.size else 0)
 
 
 def _leaders(cores: Floats, radius: float) -> Ints:
@@ -71,21 +69,16 @@ def _cores(windows: Pixels, geometry: Geometry, widths: Floats | None) -> Floats
     xs, ys = np.arange(width, dtype=np.float32) + 0.5 - width / 2, np.arange(height, dtype=np.float32) + 0.5
     halves = np.full(count, geometry.pitch / 2) if widths is None else widths / 2 + 0.5
     across = np.clip(halves[:, None] - abs(xs), 0, 1).astype(np.float32)
-    down = np.clip(
-        np.minimum(ys - geometry.baseline + 1.4 * geometry.tall, geometry.baseline + 0.4 * geometry.tall - ys) / 2, 0, 1
-    )
+    inside = np.minimum(ys - geometry.baseline + ABOVE * geometry.tall, geometry.baseline + BELOW * geometry.tall - ys)
+    down = np.clip(inside / 2, 0, 1)
     glyphs = windows * across[:, None] * down[:, None]
     mass = np.maximum(glyphs.sum(axis=(1, 2)), 1)
     x_shifts = glyphs.sum(axis=1) @ xs / mass
-    reach = np.arange(-geometry.pitch / 2 - 0.5, geometry.pitch / 2 + 1, 1.3, dtype=np.float32)
+    reach = np.arange(-geometry.pitch / 2 - 0.5, geometry.pitch / 2 + 1, SAMPLE_STEP, dtype=np.float32)
     x_filters = _gaussian(xs[:, None] - reach - x_shifts[:, None, None])
     y_filters = _gaussian(ys - ys[::2, None] - 0.5)
-    return _unit((y_filters @ glyphs @ x_filters).reshape(count, -1))
+    return unit_rows((y_filters @ glyphs @ x_filters).reshape(count, -1))
 
 
 def _gaussian(offsets: Floats) -> Floats:
     return np.asarray(np.exp(np.maximum(-0.5 * (offsets / BLUR) ** 2, -20)))
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6))

@@ -46,14 +46,7 @@ def without_line_numbers(evidence: Evidence) -> Evidence:
     numbered = np.isin(evidence.rows, [evidence.rows[draft.lines[index].start] for index in ends])
     if (body := columns[kept & is_glyph & numbered]).size:
         columns[numbered] -= body.min() - columns[is_glyph & ~numbered].min(initial=body.min())
-    return replace(
-        evidence,
-        scores=evidence.scores[kept],
-        boxes=evidence.boxes[kept],
-        rows=evidence.rows[kept],
-        columns=columns[kept],
-        shapes=evidence.shapes[kept],
-    )
+    return replace(evidence, columns=columns).only(kept)
 
 
 def _by_column(letters: Array, columns: Ints) -> str:

@@ -15,6 +15,7 @@ from glifo.document import UNKNOWN
 from glifo.errors import ModelError, UsageError
 from glifo.files import StrPath
 from glifo.layout.windows import Geometry, Isolated
+from glifo.numerics import log_softmax
 from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson, LessonKind
 from glifo.recognition.novelty import Horizon
@@ -125,11 +126,6 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<glifo.Model: {self.classifier_kind}, {len(self.characters)} characters>"
-
-
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
 
 
 def load(source: Model | StrPath | BinaryIO = "print") -> Model:

@@ -1,22 +1,23 @@
 """Read lines that have no grid: offer the classifier a window wherever a glyph may be, and take the best cover."""
 
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.document import UNKNOWN
-from glifo.imaging.marks import heights, middles, widths
+from glifo.imaging.marks import box_around, heights, middles, widths
 from glifo.layout.cells import number_alike, specimens_of
 from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
+from glifo.numerics import log_softmax
 from glifo.recognition.alphabets import DIGIT, WORDY, among, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
-from glifo.recognition.model import NOTHING, Model, log_softmax
+from glifo.recognition.model import NOTHING, Model
 from glifo.recognition.proportions import Proportions
 from glifo.recognition.spacing import columns_of, keeps_pitch
 
@@ -25,9 +26,7 @@ SETTLED = np.log(0.95)  # a piece this sure to be one whole glyph, and of the ri
 HOPELESS = -12.0
 LAST_RESORT = 2.5  # for calling ink unknown or dirt, or by a name that is not allowed, when other cuts may serve
 JOIN_COST, PART_COST, CUT_COST = 1.6, 3.0, 2.0  # the last for cutting through a stroke as high as a capital
-PRESENCE = (
-    0.7  # the weight of "some glyph is here" against "this glyph is": doubt between i and í is none about the cut
-)
+PRESENCE = 0.7  # the weight of "some glyph is here" against "this one is": doubt between i and í is none about the cut
 WHOLE_GAIN = 1.0  # a " is far commoner than two '
 SLIVER_COST = 3.5
 LEFT_OVER, FAINT_ECHO = -7.0, -4.0
@@ -78,9 +77,8 @@ class _Eye:
 
     def look(self, lines: list[TextLine], centres: list[Floats]) -> _Looks:
         baselines, talls = np.repeat([(line.baseline, line.tall) for line in lines], list(map(len, centres)), axis=0).T
-        windows = cut_windows(
-            self.levels, np.concatenate(centres), baselines, NATURAL_PITCH * talls, talls, self.geometry
-        )
+        xs = np.concatenate(centres)
+        windows = cut_windows(self.levels, xs, baselines, NATURAL_PITCH * talls, talls, self.geometry)
         shapes = number_alike(windows)
         scores = self.model.scores(windows[specimens_of(shapes)])
         biased = scores + self.bias
@@ -94,9 +92,8 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     assert isinstance(model.geometry, Geometry)
     texts = texts_of(model.alphabet)
     shunned = (texts == UNKNOWN) | (texts == " ") | (False if allowed is None else ~allowed)
-    eye = _Eye(
-        levels, model, model.geometry, np.where(texts == NOTHING, -np.inf, -LAST_RESORT * shunned).astype(np.float32)
-    )
+    bias = np.where(texts == NOTHING, -np.inf, -LAST_RESORT * shunned).astype(np.float32)
+    eye = _Eye(levels, model, model.geometry, bias)
     in_parts = among(model.alphabet, IN_PARTS)
 
     lines, looks = _look_at_pieces(eye, lines)
@@ -110,38 +107,45 @@ def slide(levels: Pixels, lines: list[TextLine], model: Model, allowed: Mask | N
     firsts = np.cumsum([0, *(len(line.pieces) for line in lines)])
     if settled.all() or _is_hopeless(levels, lines, sure, model):
         pieces = np.concatenate([line.pieces for line in lines])
-        return _evidence(lines, looks, np.split(np.arange(len(sizes)), firsts[1:-1]), pieces, model, model.geometry)
+        return _evidence(lines, looks, np.split(np.arange(len(sizes)), firsts[1:-1]), pieces, eye)
 
     offers, extra = [], []
     seen = len(sizes)
     for line, first in zip(lines, firsts, strict=False):
-        spans = spans_of(levels, line, settled[first : first + len(line.pieces)])
-        views, centres = _views(spans, line, settled[first : first + len(line.pieces)], first, seen)
+        own = settled[first : first + len(line.pieces)]
+        spans = spans_of(levels, line, own)
+        views, centres = _views(spans, line, own, first, seen)
         offers.append((spans, views))
         extra.append(centres)
         seen += len(centres)
     if seen > len(sizes):
         looks += eye.look(lines, extra)
 
-    chosen, boxes = [], []
-    for line, (spans, views) in zip(lines, offers, strict=True):
-        classes = looks.classes[views[0]]
-        # A glyph scores well for a little way on both sides of its centre, so a span beside it is sure on one only.
-        named = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS)
-        merits = (PRESENCE * looks.presences[views] + (1 - PRESENCE) * named).T @ CENTRE_AND_SIDES
-        gains = _gains(spans, classes, merits, line.tall, proportions, in_parts)
-        # A sliver at a piece's edge may be a neighbour's serif, and belong to no glyph of its own.
-        slivers = spans.slivers & (gains < -SLIVER_COST)
-        path = best_path(spans.starts, spans.ends, np.where(slivers, -SLIVER_COST, gains))
-        path = path[(texts[classes[path]] != " ") & ~slivers[path]]
-        # What is left over of a glyph in several parts is no glyph, though the cover has to pass through it.
-        lefts, rights = spans.boxes[path, 0], spans.boxes[path, 2]
-        path = path[(merits[path] > LEFT_OVER) | (lefts >= np.append(0, rights[:-1]))]
-        found = spans.boxes[path]
-        single = ~_merge_echoes(found, texts[classes[path]], gains[path], line.tall)
-        chosen.append(views[0, path[single]])
-        boxes.append(found[single])
-    return _evidence(lines, looks, chosen, np.concatenate(boxes), model, model.geometry)
+    covers = [_cover(*offer, line.tall, looks, eye, proportions) for line, offer in zip(lines, offers, strict=True)]
+    chosen, boxes = zip(*covers, strict=True)
+    return _evidence(lines, looks, chosen, np.concatenate(boxes), eye)
+
+
+def _cover(
+    spans: Spans, views: Ints, tall: float, looks: _Looks, eye: _Eye, proportions: Proportions
+) -> tuple[Ints, Ints]:
+    """The looks and the boxes of the glyphs that best cover one line."""
+    texts, in_parts = texts_of(eye.model.alphabet), among(eye.model.alphabet, IN_PARTS)
+    classes = looks.classes[views[0]]
+    # A glyph scores well for a little way on both sides of its centre, so a span beside it is sure on one only.
+    named = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS)
+    merits = (PRESENCE * looks.presences[views] + (1 - PRESENCE) * named).T @ CENTRE_AND_SIDES
+    gains = _gains(spans, classes, merits, tall, proportions, in_parts)
+    # A sliver at a piece's edge may be a neighbour's serif, and belong to no glyph of its own.
+    slivers = spans.slivers & (gains < -SLIVER_COST)
+    path = best_path(spans.starts, spans.ends, np.where(slivers, -SLIVER_COST, gains))
+    path = path[(texts[classes[path]] != " ") & ~slivers[path]]
+    # What is left over of a glyph in several parts is no glyph, though the cover has to pass through it.
+    lefts, rights = spans.boxes[path, 0], spans.boxes[path, 2]
+    path = path[(merits[path] > LEFT_OVER) | (lefts >= np.append(0, rights[:-1]))]
+    found = spans.boxes[path]
+    single = ~_merge_echoes(found, texts[classes[path]], gains[path], tall)
+    return views[0, path[single]], found[single]
 
 
 def _has_foot(looks: _Looks, sizes: Floats, geometry: Geometry, model: Model) -> Mask:
@@ -149,12 +153,10 @@ def _has_foot(looks: _Looks, sizes: Floats, geometry: Geometry, model: Model) ->
     footed = np.zeros(len(sizes), bool)
     digits = np.flatnonzero((kinds_of(model.alphabet)[looks.classes] == DIGIT) & (sizes > 2 * THIN_PIECE))
     reach = (sizes[digits] - FOOT) / 2 * geometry.pitch / NATURAL_PITCH
-    ankle = round(geometry.baseline - 2 * FOOT * geometry.tall)
+    top, ankle = round(geometry.baseline - geometry.tall), round(geometry.baseline - 2 * FOOT * geometry.tall)
     for side in (-reach, reach):
         column = looks.windows[digits, :, (geometry.width / 2 + side).astype(int).clip(0, geometry.width - 1)]
-        footed[digits] |= column[:, ankle:].max(axis=1) > 2.0 * column[
-            :, round(geometry.baseline - geometry.tall) : ankle
-        ].max(axis=1)
+        footed[digits] |= column[:, ankle:].max(axis=1) > 2.0 * column[:, top:ankle].max(axis=1)
     return footed
 
 
@@ -163,9 +165,8 @@ def _is_hopeless(levels: Pixels, lines: list[TextLine], sure: Mask, model: Model
     if len(sure) <= 2 * PILOT_PIECES or sure.mean() > PROMISING:
         return False
     line = max(lines, key=lambda line: len(line.pieces))
-    pilot = slide(
-        levels, [replace(line, pieces=line.pieces[:PILOT_PIECES], solid=line.solid[:PILOT_PIECES])], model, None
-    )
+    stretch = replace(line, pieces=line.pieces[:PILOT_PIECES], solid=line.solid[:PILOT_PIECES])
+    pilot = slide(levels, [stretch], model, None)
     known = (pilot.scores.max(axis=1) > SETTLED) & WORDY[kinds_of(model.alphabet)[pilot.scores.argmax(axis=1)]]
     return bool(known.sum() <= PROMISING * len(known))
 
@@ -216,11 +217,8 @@ def _gains(
     """How likely each span is one glyph: a good score, the right width, and no other glyph centred within it."""
     parted = in_parts[classes]
     gains = merits + proportions.fit(classes, widths(spans.boxes) / tall) - CUT_COST * spans.cut_ink
-    gains -= np.where(
-        parted,
-        np.where(widths(spans.boxes) < NARROWEST_IN_PARTS * tall, PART_COST, -WHOLE_GAIN),
-        JOIN_COST * spans.joins,
-    )
+    cost_of_parts = np.where(widths(spans.boxes) < NARROWEST_IN_PARTS * tall, PART_COST, -WHOLE_GAIN)
+    gains -= np.where(parted, cost_of_parts, JOIN_COST * spans.joins)
     long = np.flatnonzero((spans.ends - spans.starts > 1) & ~parted & (merits > HOPELESS / 2))
     rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
     centres = middles(spans.boxes)[0]
@@ -241,17 +239,13 @@ def _merge_echoes(boxes: Ints, texts: Array, gains: Floats, tall: float) -> Mask
     closest = np.where(np.isin(texts[1:], list(THIN)), CLOSEST_THIN_COPIES, CLOSEST_COPIES)
     closest[np.minimum(gains[1:], gains[:-1]) < FAINT_ECHO] = CLOSEST_FAINT_COPIES
     for first in np.flatnonzero((texts[1:] == texts[:-1]) & (steps < closest)).tolist():
-        boxes[first : first + 2] = (
-            *boxes[first : first + 2, :2].min(axis=0),
-            *boxes[first : first + 2, 2:].max(axis=0),
-        )
+        boxes[first : first + 2] = box_around(boxes[first : first + 2])
         echoes[first + int(gains[first + 1] < gains[first])] = True
     return echoes
 
 
-def _evidence(
-    lines: list[TextLine], looks: _Looks, chosen: list[Ints], boxes: Ints, model: Model, geometry: Geometry
-) -> Evidence:
+def _evidence(lines: list[TextLine], looks: _Looks, chosen: Sequence[Ints], boxes: Ints, eye: _Eye) -> Evidence:
+    model, geometry = eye.model, eye.geometry
     counts, places = list(map(len, chosen)), np.concatenate(chosen)
     rows, talls = np.repeat([line.number for line in lines], counts), np.repeat([line.tall for line in lines], counts)
     scores = looks.scores[places]
@@ -260,14 +254,5 @@ def _evidence(
         scores[:, nothing] = np.minimum(scores[:, nothing], looks.merits[places] - LAST_RESORT)
     columns = columns_of(boxes, rows, talls, looks.classes[places], model)
     spans = widths(boxes) / (NATURAL_PITCH * talls) * geometry.pitch
-    return Evidence(
-        model.alphabet,
-        log_softmax(scores),
-        boxes,
-        rows,
-        columns,
-        np.arange(len(places)),
-        looks.windows[places],
-        None,
-        spans,
-    )
+    shapes, windows = np.arange(len(places)), looks.windows[places]
+    return Evidence(model.alphabet, log_softmax(scores), boxes, rows, columns, shapes, windows, None, spans)

@@ -1,12 +1,13 @@
 """Leave out what is no text: dust, icons, the edges of things, and the cursor. Report what is text, but illegible."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.document import UNKNOWN, Box
 from glifo.imaging.marks import box_around
+from glifo.numerics import run_starts
 from glifo.recognition.alphabets import DIGIT, FRAME, GAP, SIGN, WORDY, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 
@@ -44,9 +45,8 @@ class _Glyphs:
         return cls(block, places, texts, kinds[places], confidences)
 
     def only(self, chosen: Mask) -> "_Glyphs":
-        return _Glyphs(
-            self.block, self.places[chosen], self.texts[chosen], self.kinds[chosen], self.confidences[chosen]
-        )
+        places, texts, kinds = self.places[chosen], self.texts[chosen], self.kinds[chosen]
+        return _Glyphs(self.block, places, texts, kinds, self.confidences[chosen])
 
     def runs(self, apart: float) -> Ints:
         """Number the runs of glyphs that a new line, or a step of so many columns, sets apart."""
@@ -84,9 +84,9 @@ def _sift(glyphs: _Glyphs, main: bool, on_paper: bool) -> tuple[Evidence | None,
     glyphs = glyphs.only(~illegible)
     if not glyphs.places.size or not (main or (block.cell and not on_paper) or _is_label(glyphs, on_paper)):
         return None, []
-    return _without(block, np.setdiff1d(found, glyphs.places, assume_unique=True)), [
-        box_around(block.boxes[places]) for places in lost
-    ]
+    dropped = np.setdiff1d(found, glyphs.places, assume_unique=True)
+    text = block.only(np.delete(np.arange(len(block.rows)), dropped)) if dropped.size else block
+    return text, [box_around(block.boxes[places]) for places in lost]
 
 
 def _mean_of_run(values: Array, runs: Ints) -> Floats:
@@ -141,9 +141,8 @@ def _fringes(glyphs: _Glyphs, junk: Mask, on_paper: bool) -> Mask:
     """Whatever lies on one side of all the block's words, if it is mostly nonsense: a tool bar, a minimap, holes."""
     words = glyphs.runs(WORD_APART)
     convincing = glyphs.confidences > CONVINCING
-    wordy = (np.bincount(words, convincing & WORDY[glyphs.kinds])[words] >= ICON) & (
-        _mean_of_run(convincing, words) > LEGIBLE
-    )
+    letters = np.bincount(words, convincing & WORDY[glyphs.kinds])[words]
+    wordy = (letters >= ICON) & (_mean_of_run(convincing, words) > LEGIBLE)
     fringes = junk.copy()
     if wordy.any():
         runs = glyphs.runs(APART)
@@ -166,11 +165,10 @@ def _icons(glyphs: _Glyphs) -> Mask:
     words, lines = glyphs.runs(WORD_APART), glyphs.runs(np.inf)
     if not words[-1]:
         return np.zeros(len(words), bool)
-    breaks = np.flatnonzero(np.diff(lines, prepend=-1))
+    breaks = run_starts(lines)
     outermost = np.isin(words, np.concatenate([words[breaks], words[breaks - 1]]))
-    return np.asarray(
-        outermost & (np.bincount(words)[words] <= ICON) & (_mean_of_run(glyphs.confidences, words) < LEGIBLE)
-    )
+    short = np.bincount(words)[words] <= ICON
+    return np.asarray(outermost & short & (_mean_of_run(glyphs.confidences, words) < LEGIBLE))
 
 
 def _shown_spaces(glyphs: _Glyphs) -> Mask:
@@ -178,7 +176,7 @@ def _shown_spaces(glyphs: _Glyphs) -> Mask:
     dots = glyphs.texts == "·"
     spaces = glyphs.runs(WORD_APART)[-1] - glyphs.runs(np.inf)[-1] if dots.sum() > ICON else np.inf
     indenting = (dots[1:] & dots[:-1]).sum() > ICON
-    return dots if indenting or dots.sum() > spaces else np.zeros_like(dots)
+    return np.asarray(dots if indenting or dots.sum() > spaces else np.zeros_like(dots))
 
 
 def _cursor(glyphs: _Glyphs, on_paper: bool) -> Mask:
@@ -191,20 +189,3 @@ def _cursor(glyphs: _Glyphs, on_paper: bool) -> Mask:
         waiting = words[-1] != words[-2] or glyphs.texts[-2] in PROMPTS
         cursor[-1] |= waiting and glyphs.texts[-1] in CURSORS and np.count_nonzero(shapes == shapes[-1]) == 1
     return cursor
-
-
-def _without(block: Evidence, places: Ints) -> Evidence:
-    if not places.size:
-        return block
-    kept = np.delete(np.arange(len(block.rows)), places)
-    used, shapes = np.unique(block.shapes[kept], return_inverse=True)
-    return replace(
-        block,
-        scores=block.scores[kept],
-        boxes=block.boxes[kept],
-        rows=block.rows[kept],
-        columns=block.columns[kept],
-        shapes=shapes,
-        windows=block.windows[used],
-        widths=None if block.widths is None else block.widths[used],
-    )
