@@ -1,5 +1,7 @@
 """Every failure that glifo expects. A message is one line: which file, what is wrong, what to do."""
 
+import os
+
 
 class GlifoError(Exception):
     """The base of glifo's errors; the command line ends with its `exit_code`."""
@@ -11,6 +13,10 @@ class UsageError(GlifoError, ValueError):
     """Options or arguments that are wrong, or that contradict each other."""
 
     exit_code = 2
+
+
+class ContradictionError(UsageError):
+    """Options that contradict the model from which teaching goes on."""
 
 
 class InputError(GlifoError):
@@ -29,6 +35,10 @@ class OutputError(GlifoError):
     """A result that cannot be written, or only by destroying something else."""
 
     exit_code = 5
+
+    @classmethod
+    def of(cls, path: object, cause: OSError) -> "OutputError":
+        return cls(f"{path}: cannot be written ({cause.strerror}); choose another place")
 
 
 class TrainingError(GlifoError):
@@ -51,3 +61,12 @@ class MissingExtraError(GlifoError, ImportError):
     @classmethod
     def of(cls, feature: str, extra: str) -> "MissingExtraError":
         return cls(f'{feature} needs more packages: run pip install ".[{extra}]" in a clone of glifo')
+
+
+def wants_tracebacks() -> bool:
+    return bool(os.environ.get("GLIFO_DEBUG"))
+
+
+def printable(text: str) -> str:
+    """With line ends and a terminal's control codes written as escapes, since names and labels may hold any."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

@@ -61,4 +61,4 @@ def write_atomically(path: StrPath, content: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as cause:
-        raise OutputError(f"{path}: cannot be written ({cause.strerror}); choose another place") from cause
+        raise OutputError.of(path, cause) from cause

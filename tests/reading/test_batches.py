@@ -193,3 +193,9 @@ def test_without_dask_the_error_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = glifo_read("in", "--scheduler", "inproc://unused")
     assert (result.exit_code, 'pip install ".[cluster]"' in result.stderr) == (8, True)
+
+
+def test_one_page_may_be_chosen_by_its_number(tmp_path):
+    first, *others = (picture_of(numbered(number)) for number in range(3))
+    first.save("book.tif", save_all=True, append_images=others)
+    assert [result.text for result in read_files("book.tif", pages=2)] == [f"{numbered(1)}\n"]

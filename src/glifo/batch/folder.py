@@ -148,7 +148,7 @@ class Folder:
             with (self._path / JOURNAL).open("ab") as journal:
                 journal.write(record)
         except OSError as cause:
-            raise OutputError(f"{self._path}: cannot be written ({cause.strerror}); choose another place") from cause
+            raise OutputError.of(self._path, cause) from cause
 
 
 def _settings(batch: Batch) -> str:

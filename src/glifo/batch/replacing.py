@@ -13,6 +13,6 @@ def refuse_to_replace(output: Path, content: bytes, more_follows: bool = False) 
             with output.open("rb") as file:
                 held = file.read(len(content) + (not more_follows))
     except OSError as cause:
-        raise OutputError(f"{output}: cannot be written ({cause.strerror}); choose another place") from cause
+        raise OutputError.of(output, cause) from cause
     if held and held != content:
         raise OutputError(f"{output}: holds something else, and was kept; pass --force to replace it")

@@ -13,7 +13,7 @@ from typing import NamedTuple, Unpack
 
 from glifo.batch.inputs import Input
 from glifo.batch.work import Job, Reading, Task, keep_model, work
-from glifo.errors import GlifoError, InputError
+from glifo.errors import GlifoError, InputError, wants_tracebacks
 from glifo.files import MEGABYTE, StrPath, read_bytes
 from glifo.formats import format_named
 from glifo.imaging.opening import Pages, page_numbers, parse_pages
@@ -60,7 +60,7 @@ class Batch:
         format_named(format)
         if isinstance(pages, str):
             parse_pages(pages)
-        elif pages is not None:
+        elif isinstance(pages, Iterable):
             pages = tuple(pages)
         loaded, key = Reader.of(model, **options).model, os.urandom(8).hex()
         keep_model(key, loaded)  # where threads and forked processes will find it
@@ -94,7 +94,7 @@ class Batch:
             size = max(math.ceil(len(numbers) / TASKS_PER_FILE), 1)
             for start in range(0, max(len(numbers), 1), size):
                 yield Task(item, numbers[start : start + size], offset, start + size >= len(numbers), len(numbers) == 1)
-            offset += max(numbers, default=0) * one_output
+            offset += max(numbers, default=0) if one_output else 0
 
     def _answers(self, tasks: Iterator[Task], workers: Workers) -> Iterator[tuple[Task, list[Reading] | GlifoError]]:
         pending: _Pending = deque()
@@ -137,7 +137,7 @@ def _result(task: Task, future: Future[_Answer], retry: bool) -> _Answer:
     try:
         return future.result()
     except Exception as cause:
-        if os.environ.get("GLIFO_DEBUG"):
+        if wants_tracebacks():
             raise
         if retry and isinstance(cause, BrokenExecutor):
             return None
@@ -148,6 +148,5 @@ def _portable(item: Input) -> Input:
     if not isinstance(item.content, str):
         return item
     path = Path(item.content).absolute()
-    return replace(
-        item, content=str(path) if path.stat().st_size > MAX_SENT_BYTES else read_bytes(path, MAX_SENT_BYTES)
-    )
+    too_large = path.stat().st_size > MAX_SENT_BYTES
+    return replace(item, content=str(path) if too_large else read_bytes(path, MAX_SENT_BYTES))

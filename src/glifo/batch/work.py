@@ -1,7 +1,6 @@
 """What a worker does, wherever it runs: read some pages of one file, and write them in a format."""
 
 import io
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import cv2
 
 from glifo.batch.inputs import Input
 from glifo.document import Glyph, Line, Page
-from glifo.errors import GlifoError
+from glifo.errors import GlifoError, wants_tracebacks
 from glifo.formats import format_named
 from glifo.formats.format import Format
 from glifo.formats.text import HIGHLIGHTED, numbered_lines
@@ -92,7 +91,7 @@ def work(job: Job, task: Task, model: bytes | None = None) -> list[Reading] | Gl
     except MemoryError:
         return GlifoError(f"{task.input.name}: out of memory; use fewer --jobs, or read it by --region")
     except Exception as fault:  # one page's fault must not cost an archive its night
-        if os.environ.get("GLIFO_DEBUG"):
+        if wants_tracebacks():
             raise
         return GlifoError(f"{task.input.name}: reading failed ({fault!r}); set GLIFO_DEBUG=1 for the traceback")
 

@@ -12,7 +12,7 @@ from typing import NoReturn, TextIO
 import click
 
 from glifo import __version__
-from glifo.errors import GlifoError, OutputError
+from glifo.errors import GlifoError, OutputError, printable, wants_tracebacks
 
 COMMANDS = {"read": "read", "train": "train", "eval": "evaluate", "info": "info", "studio": "studio"}
 """Each subcommand, and the name of its function."""
@@ -23,8 +23,7 @@ CLOSED_PIPE = 141  # and for SIGPIPE
 
 def say(message: object) -> None:
     """One line on standard error, whatever line ends or escape codes a file's name has brought into it."""
-    line = "".join(character if character.isprintable() else repr(character)[1:-1] for character in str(message))
-    log(f"glifo: {line}")
+    log(f"glifo: {printable(str(message))}")
 
 
 def log(line: str) -> None:
@@ -67,7 +66,7 @@ class _Commands(click.Group):
 
 
 def _fail(message: object, exit_code: int) -> NoReturn:
-    if os.environ.get("GLIFO_DEBUG"):
+    if wants_tracebacks():
         sys.excepthook(*sys.exc_info())
     say(message)
     sys.exit(exit_code)

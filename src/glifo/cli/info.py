@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from glifo.errors import printable
+
 if TYPE_CHECKING:
     from glifo.recognition.model import Model
 
@@ -22,7 +24,7 @@ def info(model: str) -> None:
     loaded, path = load(model), locate(model)
     file = f"{path} ({path.stat().st_size / MEGABYTE:.1f} MB, format version {FORMAT_VERSION})"
     for name, value in [("file", file), *_describe(loaded)]:
-        click.echo(f"{name + ':':13}{''.join(c if c.isprintable() else repr(c)[1:-1] for c in value)}")
+        click.echo(f"{name + ':':13}{printable(value)}")
 
 
 def _describe(model: "Model") -> Iterator[tuple[str, str]]:
@@ -35,10 +37,8 @@ def _describe(model: "Model") -> Iterator[tuple[str, str]]:
         sizes, activations = "-".join(map(str, classifier.sizes)), ",".join(classifier.activations)
         yield "classifier", f"network {sizes} ({activations}), {classifier.parameters.size:,} weights"
     elif isinstance(classifier, Perceptron):
-        yield (
-            "classifier",
-            f"kernel perceptron, {classifier.learnt.kernel}, {len(classifier.support):,} support vectors",
-        )
+        vectors = f"{len(classifier.support):,} support vectors"
+        yield "classifier", f"kernel perceptron, {classifier.learnt.kernel}, {vectors}"
     yield "recipe", f"{'plain' if model.plain else 'default'}, on {model.features}"
     size = f"{geometry.width}×{geometry.height} pixels"
     if isinstance(geometry, Geometry):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from glifo.cli import say
-from glifo.errors import ModelError, OutputError, TrainingError, UsageError
+from glifo.errors import ContradictionError, ModelError, OutputError, TrainingError
 from glifo.teaching.options import CLASSIFIERS, KERNELS
 
 if TYPE_CHECKING:
@@ -85,9 +85,8 @@ def train(
         interrupt.model.save(target)
         say(f"wrote what was learnt so far to {target}; the same command goes on from there")
         raise
-    except (TrainingError, UsageError) as error:
-        is_about_target = isinstance(error, TrainingError) or "saved model" in str(error)
-        raise type(error)(f"{target}: {error}") if is_about_target else error from None
+    except (TrainingError, ContradictionError) as error:
+        raise type(error)(f"{target}: {error}") from None
     taught.save(target)
     say(f"wrote {target}, which reads {len(taught.characters)} characters")
     if plot:

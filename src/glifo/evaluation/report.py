@@ -7,6 +7,7 @@ from html import escape
 
 from PIL import Image
 
+from glifo.errors import printable
 from glifo.evaluation.results import Evaluation, Mistake
 
 COMMONEST = 10
@@ -79,7 +80,7 @@ def _figure(mistake: Mistake) -> str:
 
 
 def _confusion(truth: str, read: str) -> str:
-    truth, read = (text if text.isprintable() else repr(text)[1:-1] for text in (truth, read))
+    truth, read = printable(truth), printable(read)
     return f"{truth} read as {read}" if truth and read else f"{truth} missed" if truth else f"{read} added"
 
 

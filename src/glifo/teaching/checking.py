@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from glifo import nn
-from glifo.errors import InputError, UsageError
+from glifo.errors import ContradictionError, InputError
 from glifo.layout.windows import Geometry
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model, load
@@ -55,7 +55,7 @@ def is_handwriting(pages: Iterable[Page]) -> bool:
 
 def refuse_contradictions(model: Model, options: Options) -> None:
     def refuse(saved: str, option: str) -> None:
-        raise UsageError(f"the saved model {saved}, which contradicts {option}; leave that out, or add --fresh")
+        raise ContradictionError(f"the saved model {saved}, which contradicts {option}; leave that out, or add --fresh")
 
     if options.wanted_classifier not in (None, model.classifier_kind):
         refuse(f"is a {model.classifier_kind} classifier", f"the options for a {options.wanted_classifier}")
@@ -89,7 +89,5 @@ def _misreadings(model: Model, typeface: Typeface, texts: list[str]) -> list[str
         shown, windows = [texts[label] for label in examples.labels], examples.windows
     readings = [model.alphabet[best] for best in model.scores(windows).argmax(axis=1)]
     wanted = set(texts)
-    pairs = dict.fromkeys(
-        pair for pair in zip(shown, readings, strict=True) if pair[0] in wanted and pair[0] != pair[1]
-    )
-    return [f"{text}→{reading.strip() or 'nothing'}" for text, reading in pairs]
+    pairs = dict.fromkeys(zip(shown, readings, strict=True))
+    return [f"{text}→{reading.strip() or 'nothing'}" for text, reading in pairs if text in wanted and text != reading]

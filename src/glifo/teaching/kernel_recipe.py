@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from glifo import kernel
 from glifo.arrays import Array, Ints
-from glifo.errors import UsageError
+from glifo.errors import ContradictionError
 from glifo.kernel import Gaussian, Linear, Perceptron, Polynomial, best_degree, try_degrees
 from glifo.teaching.options import Options
 from glifo.teaching.progress import Degree, Epoch, Progress, Step
@@ -93,7 +93,9 @@ def _copy(start: Perceptron, options: Options) -> Perceptron:
     name = "gaussian" if not isinstance(saved, Polynomial) else "linear" if saved.offset else "poly"
     if options.kernel not in (None, name) or (options.degrees and (name != "poly" or degree not in options.degrees)):
         described = f"poly of degree {degree}" if name == "poly" else name
-        raise UsageError(f"the saved model's kernel is {described}; leave out --kernel and --degree, or add --fresh")
+        raise ContradictionError(
+            f"the saved model's kernel is {described}; leave out --kernel and --degree, or add --fresh"
+        )
     perceptron = Perceptron.from_state(start.state())
     perceptron.seed = options.seed
     return perceptron

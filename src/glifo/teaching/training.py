@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from glifo.errors import UsageError
+from glifo.errors import ContradictionError, UsageError
 from glifo.files import StrPath
 from glifo.layout.windows import Geometry, Isolated
 from glifo.recognition.lesson import Lesson
@@ -72,7 +72,7 @@ def _teach_print(
     base = load("print")
     assert isinstance(base.geometry, Geometry)
     if start and start.geometry != base.geometry:
-        raise UsageError("the saved model sees other windows than this release teaches with; add --fresh")
+        raise ContradictionError("the saved model sees other windows than this release teaches with; add --fresh")
     drawn = [text for _, texts in taught for text in texts]
     kinds = {face.kind for face, _ in taught} | ({"page"} if found.transcribed or found.lessons else set())
     count = max(EXAMPLES[kind] for kind in kinds) + EXAMPLES_A_CLASS * max(len(set(drawn)) - len(base.alphabet), 0)

@@ -12,6 +12,7 @@ from glifo.arrays import Floats
 from glifo.errors import InputError
 from glifo.teaching.glyph_sets.glyph_set import MAX_PIXELS, GlyphSet, as_ink, checked_label
 
+MAX_VALUES = MAX_PIXELS // 4  # each takes four bytes while the rows are read
 FEWEST_PIXELS = 4
 TITLE_ROWS = 10  # how many rows of other things may stand above the glyphs
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "character", "letter", "y")
@@ -119,10 +120,8 @@ def _sparse(path: Path, rows: list[_Row]) -> tuple[list[_Row], list[str], Floats
 
 
 def _matrix(path: Path, glyphs: int, pixels: int) -> Floats:
-    if not 0 < glyphs * pixels <= MAX_PIXELS // 4:
-        raise InputError(
-            f"{path}: {glyphs:,} glyphs of {pixels:,} pixels; a text holds 1 to {MAX_PIXELS // 4:,} pixels"
-        )
+    if not 0 < glyphs * pixels <= MAX_VALUES:
+        raise InputError(f"{path}: {glyphs:,} glyphs of {pixels:,} pixels; a text holds 1 to {MAX_VALUES:,} pixels")
     return np.zeros((glyphs, pixels), np.float32)
 
 
