@@ -16,7 +16,7 @@ from glifo.numerics import nearest, off_whole
 
 OWN_PHASE = 0.1  # cells; a gutter further than this from the block's grid gets a phase of its own
 FEWEST_ZONE_MARKS = 6
-NARROWEST_LETTER, FULL_WIDTH = 0.5, 0.7  # cells: the marks that have any say in the pitch, and a full say in the drift
+NARROWEST_LETTER = 0.5  # cells; a narrower mark has no say in the pitch
 CLEAR_BAND = 0.7  # cells
 ON_GRID_SHARE = 0.8  # of the marks
 DRIFT_REACH = 6  # cells along a row over which marks pull at the grid
