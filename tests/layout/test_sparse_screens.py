@@ -13,7 +13,8 @@ SNIPPETS = {
     "matrix": "2 3 5 4\n3 2 8 7\n5 2 8 3",
     "far comment": f"{'x = 2':50}# first\ny = 3\n{'z = x + y':50}# add them",
     "session": ">>> for n in range(2, 4):\n...     print(n)\n...\n2\n3\n>>>",
-    "banners": f"{'#' * 30}\n# Settings for the server\n{'#' * 30}\n\n/{'*' * 29}\n * Title of the section\n {'*' * 28}/\nresult = compute(a, b)",
+    "banners": f"{'#' * 30}\n# Settings for the server\n{'#' * 30}\n\n"
+    f"/{'*' * 29}\n * Title of the section\n {'*' * 28}/\nresult = compute(a, b)",
     "headings": "==========\nUser guide\n==========\n\nThe program\n-----------\n\nRun the command below.",
     "two lines apart": "Reading the package list\n\nNothing has to be updated",
     "no tall letter": "we never measure worse\nno more wrong answers",
