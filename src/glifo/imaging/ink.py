@@ -98,7 +98,9 @@ def find_ink(pixels: Pixels) -> Ink:
         levels = _evenly_lit(_contrast(grey, paper, size), paper, coarse)
     ink = Ink.of(levels, size, reduction, coarse, rigid)
     if bilevel and len(ink.marks) >= SAMPLED_MARKS and distinct_share(levels, ink.marks) > DISTINCT_ON_PAPER:
-        ink = replace(ink, rigid=False, scanned=True)
+        ink = replace(
+            ink if ink.mended else Ink.of(levels, size, reduction, coarse, rigid=False), rigid=False, scanned=True
+        )
     return _without_solids(ink, grey, paper, size)
 
 

@@ -38,7 +38,7 @@ def find_marks(mask: Pixels) -> Ints:
 
 def distinct_share(levels: Pixels, marks: Ints) -> float:
     """Of a sample of the larger marks, the share that are no exact copy of another. On a screen many are copies."""
-    sample = marks[heights(marks) >= quantile(heights(marks), 1 / 2)][:SAMPLED_MARKS]
+    sample = marks[np.argsort(-widths(marks) * heights(marks))[: min(SAMPLED_MARKS, len(marks) // 2 + 1)]]
     return len({levels[top:bottom, left:right].tobytes() for left, top, right, bottom in sample.tolist()}) / len(sample)
 
 

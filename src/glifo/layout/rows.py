@@ -119,7 +119,9 @@ def _line_height(baselines: Floats, tall: float, pitch: float | None, strays: Fl
         return USUAL_LINE_HEIGHT * tall
     if pitch and pitch >= TIGHTEST * tall and (off_whole(gaps / pitch) < SQUARE).all():
         return pitch  # the square tiles of a game or a home computer
-    least = float(np.mean(gaps[gaps < quantile(gaps, 1 / 10) + SAME_ROW * tall]))
+    shortest = gaps[gaps < quantile(gaps, 1 / 10) + SAME_ROW * tall]
+    # Over many gaps the rounding of baselines and the hanging of brackets cancel out; among a few, they mislead.
+    least = float(shortest.mean() if len(shortest) > 2 * EVENLY_SPACED else np.median(shortest))
     steps = least / np.arange(1, least / (TIGHTEST * tall) + 1e-6)
     fits = (off_whole(gaps / steps[:, None]) < ON_LATTICE).mean(axis=1) > MOST_GAPS
     evenly_spaced = np.count_nonzero(gaps < 1.5 * least) >= EVENLY_SPACED

@@ -1,6 +1,6 @@
 """Straighten paper: one turn for skew, then one smooth surface for curl and perspective."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -35,6 +35,7 @@ OUTLIERS = (0.8, 0.4, 0.25, 0.18, 0.15)  # a mark further from the surface is a 
 MARGIN = 6
 LEVEL_SHARPNESS = 1.25
 BEYOND_SHEET = 0.3  # of the paper's brightness; no shadow is this dark
+PAGE_SHARE = 0.15
 SHEET_EDGE = 5  # steps of the coarse map of the paper
 TILE = 512  # pixels
 MAP_STEP = 8  # pixels between the points at which the warp is computed
@@ -131,8 +132,15 @@ def _sheet(ink: Ink, marks: Ints) -> tuple[Pixels, Mask]:
     sheet = cv2.erode(cv2.inRange(ink.paper, (low,), (high,)), rectangle(SHEET_EDGE, SHEET_EDGE))
     if sheet.all():
         return ink.levels, np.ones(len(marks), bool)
-    levels = ink.levels & cv2.resize(sheet, ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    return levels, (under >= low) & (under <= high)
+    # A light patch beyond the edge is no part of the sheet, unless it holds a fair share of the text.
+    pieces = replace(ink, paper=cv2.connectedComponents(sheet)[1])
+    of_marks = pieces.paper_at(*middles(marks))
+    counts = np.bincount(of_marks, minlength=pieces.paper.max() + 1)
+    pages = (counts >= PAGE_SHARE * counts[1:].sum()) & (np.arange(len(counts)) > 0)
+    kept = cv2.resize(
+        255 * pages.astype(np.uint8)[pieces.paper], ink.levels.shape[::-1], interpolation=cv2.INTER_NEAREST
+    )
+    return ink.levels & kept, pages[of_marks]
 
 
 def _is_level(marks: Ints, size: float) -> bool:

@@ -15,7 +15,7 @@ from glifo.imaging.marks import heights
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
 from glifo.numerics import log_softmax, ranks_in_runs, sum_by
-from glifo.recognition.alphabets import KINDS, WORDY
+from glifo.recognition.alphabets import KINDS, WORDY, among
 from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.expectations import case_by_size, expectations
@@ -134,12 +134,14 @@ def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floa
     distances[(merits[witnesses] < merits[asking, None] + SURER_BY) & ~rivals] = np.inf
     nearest = np.minimum.reduceat(distances, starts, axis=1)
 
-    known = (groups.members[asking] >= WELL_KNOWN)[:, None]
-    unlike = np.where(known | (groups.noise <= WORN), UNLIKE, UNLIKE_IF_WORN).repeat(len(present), axis=1)
+    common, clean = (groups.members[asking] >= WELL_KNOWN)[:, None], groups.noise <= WORN
     styles = np.bincount(classes[groups.members >= WELL_KNOWN])
-    if np.count_nonzero(styles > 1) <= max(1, ONE_STYLE * np.count_nonzero(styles)):
-        unlike[known & _has_twin(scores[asking], alphabet)[:, present]] = UNLIKE_IN_ONE_STYLE
-    found = np.maximum(np.where(known, ALIKE_IF_KNOWN, ALIKE) - UNLIKE_SLOPE * nearest, unlike)
+    one_style = np.count_nonzero(styles > 1) <= max(1, ONE_STYLE * np.count_nonzero(styles))
+    # Bold or italic, a zero keeps its slash or its dot.
+    one_look = (common & one_style) | (clean & among(alphabet, "0")[present])
+    unlike = np.where(common | clean, UNLIKE, UNLIKE_IF_WORN)
+    unlike = np.where(one_look & _has_twin(scores[asking], alphabet)[:, present], UNLIKE_IN_ONE_STYLE, unlike)
+    found = np.maximum(np.where(common | clean, ALIKE_IF_KNOWN, ALIKE) - UNLIKE_SLOPE * nearest, unlike)
     likeness[asking[:, None], present] = np.where(np.isfinite(nearest), found, 0)
     return likeness
 

@@ -27,7 +27,7 @@ def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
     """The evidence of a picture that is tiled from the model's own cells; None for any other picture."""
     for tiles in model.tile_sets:
         if tiling := find_tiling(pixels, tiles.cells, tiles.baseline, tiles.tall):
-            evidence = score_grid(tiling.levels, tiling.levels, tiling.grid, model)
+            evidence = score_grid(tiling.levels, tiling.levels, tiling.grid, model, size_is_known=True)
             copies = tiling.copies[evidence.rows, evidence.columns]
             if not model.plain:  # the textbook method leaves it to the strongest output
                 known = np.flatnonzero(copies >= 0)
@@ -38,7 +38,7 @@ def score_tiling(pixels: Pixels, model: Model) -> Evidence | None:
     return None
 
 
-def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Evidence:
+def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model, size_is_known: bool = False) -> Evidence:
     assert isinstance(model.geometry, Geometry)
     places, geometry = inked_cells(levels, mask, grid), model.geometry
 
@@ -50,7 +50,7 @@ def score_grid(levels: Pixels, mask: Pixels, grid: Grid, model: Model) -> Eviden
     windows = windows_at(specimens, tall)
     scores = model.scores(windows)
     # Text with no tall letter shows only its x-height.
-    if len(places.rows) < FEW_CELLS and len(scores) and (merit := _merit(scores) + OTHER_SIZE_COST) < 1:
+    if not size_is_known and 0 < len(places.rows) < FEW_CELLS and (merit := _merit(scores) + OTHER_SIZE_COST) < 1:
         other_windows = windows_at(specimens, TALL_OVER_X_HEIGHT * tall)
         if _merit(other_scores := model.scores(other_windows)) > merit:
             tall, windows, scores = TALL_OVER_X_HEIGHT * tall, other_windows, other_scores

@@ -13,6 +13,7 @@ SAMPLE_STEP = 1.3  # window pixels, across
 ABOVE, BELOW = 1.4, 0.4  # tall heights from the baseline; beyond lie the lines above and below
 RADIUS = 2.6  # of a group, in units of the noise; two noisy copies of one glyph lie 2 apart
 LEAST_NOISE = 0.002
+FEWEST_REPEATED = 4  # classes; among fewer, what looks like noise may be two characters taken for one
 SHAPES_AT_ONCE = 512  # of one class; more add nothing to a mean, and the comparisons grow as their square
 
 
@@ -49,10 +50,12 @@ def group_shapes(windows: Pixels, classes: Ints, copies: Ints, geometry: Geometr
 
 def _noise(cores: Floats, means: Floats, classes: Ints, copies: Ints) -> float:
     """The median distance from a place to the mean of its class, allowing for its own pull on that mean."""
+    if np.count_nonzero(np.bincount(classes, copies) > 1) < FEWEST_REPEATED:
+        return LEAST_NOISE
     company = np.bincount(classes, copies)[classes]
     strays = (1 - (cores * means[classes]).sum(axis=1)) * company / np.maximum(company - 1, 1)
     strays = np.repeat(strays, copies * (company > 1))
-    return max(LEAST_NOISE, quantile(strays, 1 / 2) if strays.size else 0)
+    return max(LEAST_NOISE, quantile(strays, 1 / 2))
 
 
 def _leaders(cores: Floats, radius: float) -> Ints:

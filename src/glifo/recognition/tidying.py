@@ -21,6 +21,7 @@ FEWEST_UNREAD = 8  # glyphs; less that cannot be read is taken for a picture, an
 UNKNOWN_IN_MAIN_BLOCK = 0.7  # the most that unknown glyphs count towards legibility, off a grid
 DUST = list(".,·'`´’‘¨¸°")
 SCRATCHES = [*DUST, *':;-–—_~|¦!¡•^"=']
+MARGIN_LINES = list("_│")  # ruling, or a pencil stroke beside a passage
 PROMPTS, CURSORS = "$#>:%", "_▄"
 
 
@@ -150,8 +151,9 @@ def _fringes(glyphs: _Glyphs, junk: Mask, on_paper: bool) -> Mask:
         sound = plain & (glyphs.confidences > MOSTLY)
         columns, rows = glyphs.block.columns[glyphs.places], glyphs.block.rows[glyphs.places]
         # Beside the text on paper, even a clear dash is the rim of a hole or the end of a ruled line.
-        beside = sound & ~np.isin(glyphs.texts, SCRATCHES) if on_paper else sound
-        fringes |= on_paper & (columns < columns[wordy].min()) & (glyphs.texts == "_")
+        scratches = np.isin(glyphs.texts, SCRATCHES) | (glyphs.kinds == FRAME)
+        beside = sound & (_mean_of_run(scratches, runs) < 1) if on_paper else sound
+        fringes |= on_paper & (columns < columns[wordy & ~scratches].min()) & np.isin(glyphs.texts, MARGIN_LINES)
         for places, good in ((columns, beside), (rows, sound)):
             for side in (places < places[wordy].min(), places > places[wordy].max()):
                 beyond = (_mean_of_run(side, runs) == 1) & ~fringes
