@@ -127,8 +127,9 @@ def test_the_example_reads_exactly_by_the_textbook(options):
 def test_a_model_of_digits_does_not_read_letters_as_digits(tmp_path, options):
     model = glifo.train(write_sheet(tmp_path, "0123456789"), **options)
     assert glifo.read(tiled("9876543210 42"), model).text == "9876543210 42"
-    (line,) = glifo.read(tiled("12 kWxmA 34567890 0987654321"), model).pages[0].lines
+    (line,) = glifo.read(tiled("12 kWxmA 345678"), model).pages[0].lines
     assert all(glyph.text == UNKNOWN or glyph.doubtful for glyph in line.glyphs[2:7])
+    assert glifo.read(tiled("HP 35 GOLD 120"), model).text.split()[1::2] == ["35", "120"]
 
 
 def test_a_second_sheet_adds_and_a_corrected_one_replaces(tmp_path):
