@@ -86,13 +86,16 @@ def _grids_at(rough_pitch: float, phrases: list[Phrase], obstacles: Obstacles) -
 
 def _claim(blocks: list[Region], free: dict[Phrase, Region], setting: Setting, fewest: int) -> list[Region]:
     """The blocks that are grids, the largest first. Each takes its members out of `free`."""
+    blocks = [block for block in blocks if setting.is_grid(block, fewest) and not setting.is_amid_other_type(block)]
     grids = []
     for block in sorted(blocks, key=lambda block: -block.mark_count):
-        whole = all(phrase in free for phrase in block.phrases) and not setting.is_amid_other_type(block)
-        if whole and setting.is_grid(block, fewest) and (own := with_members(block, list(free.values()), setting)):
-            grids.append(own)
-            for phrase in own.phrases:
-                del free[phrase]
+        if all(phrase in free for phrase in block.phrases):
+            # The next pane may be in phase with this one by chance, and is not to be raided.
+            spoken_for = {phrase for other in blocks if not encloses(block.box, other.box) for phrase in other.phrases}
+            if own := with_members(block, [free[phrase] for phrase in free if phrase not in spoken_for], setting):
+                grids.append(own)
+                for phrase in own.phrases:
+                    del free[phrase]
     return grids
 
 

@@ -32,9 +32,8 @@ def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink)
     grid = fit_grid(rows, region.pitch, tall, region.box, ink.rigid)
     reach = np.multiply(REACH_ON_SCREEN if ink.rigid else REACH_ON_PAPER, (grid.pitch, grid.line_height))
     strays = _strays(ink, grid, others)
-    extent = _grown(region.box, strays, reach, onwards=ink.rigid)
-    if not ink.rigid:  # an unbroken row of signs may run on as far as it likes
-        extent = _grown(extent, strays, np.array([grid.pitch, 0]), onwards=True)
+    extent = _grown(region.box, strays[_at_home(strays, grid, ink)], reach, onwards=ink.rigid)
+    extent = _grown(extent, strays, np.array([grid.pitch, 0]), onwards=True)  # an unbroken row of signs or shades
     glyphs = np.concatenate(rows.marks)
     typed = [frame for frame in frames if is_typed(frame, grid, glyphs, widened(extent, *reach), ink)]
     extent = Box.around([extent, *(frame.box for frame in typed)])
@@ -56,9 +55,13 @@ def _strays(ink: Ink, grid: Grid, others: list[Box]) -> Ints:
     # A field of shades is one mark, many cells wide and high.
     sides = abs(grid.offsets(ink.marks[:, [0, 2]] + grid.pitch / 2)).max(axis=1) < AT_CELL_EDGE
     shades = ~glyph_sized & sides & (widths(ink.marks) > SEVERAL_COLUMNS * grid.pitch)
+    return np.asarray(ink.marks[free & ((glyph_sized & _in_cells(ink.marks, grid)) | shades)])
+
+
+def _at_home(marks: Ints, grid: Grid, ink: Ink) -> Mask:
+    """Which marks lie on the grid's own panel."""
     own_paper = ink.paper_at(float(grid.centres.mean()), float(grid.middles.mean()))
-    at_home = abs(ink.paper_at(xs, ys) - own_paper) <= SAME_PANEL
-    return np.asarray(ink.marks[free & ((glyph_sized & _in_cells(ink.marks, grid) & at_home) | shades)])
+    return np.asarray((abs(ink.paper_at(*middles(marks)) - own_paper) <= SAME_PANEL) | (not ink.rigid))
 
 
 def _in_cells(marks: Ints, grid: Grid) -> Mask:

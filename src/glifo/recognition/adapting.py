@@ -15,7 +15,7 @@ from glifo.imaging.marks import heights
 from glifo.layout.cells import specimens_of
 from glifo.layout.windows import Geometry
 from glifo.numerics import log_softmax, ranks_in_runs, sum_by
-from glifo.recognition.alphabets import KINDS, WORDY, among
+from glifo.recognition.alphabets import KINDS, LOOK_ALIKES, WORDY, among
 from glifo.recognition.context import Context, learn_context
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.expectations import case_by_size, expectations
@@ -39,7 +39,6 @@ UNLIKE_SLOPE = 1.0  # for each multiple of the distance that noise explains
 LEAST_EXPLAINED, SORTING_BIAS = 0.002, 0.4  # sorting noisy copies by their scores sets the groups' means apart
 WELL_KNOWN = 4  # members
 ONE_STYLE = 0.1  # the share of classes with two well-known groups, below which a page has no bold or italic
-LOOK_ALIKES = ("0O", "1lI|")  # which only a designer's whim tells apart
 
 GROUP_CONTEXT_ON_GRID, GROUP_CONTEXT_OFF_GRID = 0.5, 0.3
 OWN_CONTEXT_ON_GRID, OWN_CONTEXT_OFF_GRID = 0.25, 0.8  # proportional faces may draw I and l identically

@@ -8,6 +8,7 @@ from glifo.recognition.alphabets import DIGIT, LOWER, UPPER, WORDY, among, kinds
 from glifo.recognition.context import CASE_BLIND
 
 FEWEST_GLYPHS = 100  # fewer say little of what is absent
+LIKE_DIGITS, IN_A_NUMBER = "OoIl", -3.5
 FOREIGN, FOREIGN_WITNESSES = -3.0, 3  # for a letter beyond ASCII, unless the page surely has so many different ones
 # A letter or digit is seldom more than this many times as common as the commonest other of its kind, and then some.
 ABUNDANCE, ALLOWANCES = 3, {DIGIT: 40, LOWER: 15, UPPER: 6}
@@ -21,9 +22,11 @@ EXCESS_SAY, MOST_EXCESS = 2.0, 4.0
 def expectations(alphabet: tuple[str, ...], classes: Ints, sure: Mask, members: Floats) -> Floats:
     """Group × class, given each group's likeliest class, whether that is sure, and its size."""
     odds = np.zeros((len(classes), len(alphabet)), np.float32)
-    if members.sum() < FEWEST_GLYPHS:
-        return odds
     texts, kinds = texts_of(alphabet), kinds_of(alphabet)
+    if members.sum() < FEWEST_GLYPHS:
+        # A few glyphs with no letter among them, other than those that look like digits, are a number.
+        lettered = (WORDY[kinds] & (kinds != DIGIT) & ~among(alphabet, LIKE_DIGITS))[classes].any()
+        return odds if lettered else odds + np.float32(IN_A_NUMBER) * among(alphabet, LIKE_DIGITS)
     counts = np.bincount(classes, members * sure, len(alphabet))
     foreign = ((texts > "~") & WORDY[kinds]) | (texts == UNKNOWN)
     if np.count_nonzero(counts[foreign]) < FOREIGN_WITNESSES:

@@ -14,7 +14,7 @@ from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
 from glifo.numerics import log_softmax
-from glifo.recognition.alphabets import DIGIT, WORDY, among, kinds_of, texts_of
+from glifo.recognition.alphabets import DIGIT, LOOK_ALIKES, WORDY, among, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
 from glifo.recognition.model import NOTHING, Model
@@ -175,12 +175,18 @@ def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _
     """The lines as they read best, and a look at each of their pieces."""
     centres = [middles(line.pieces)[0] for line in lines]
     looks = eye.look(lines, centres)
-    if len(looks.merits) < FEW_PIECES and (merit := np.exp(looks.merits).mean() + OTHER_LINE_COST) < 1:
+    if len(looks.merits) < FEW_PIECES and (merit := _clarity(looks, eye.model) + OTHER_LINE_COST) < 1:
         for others in _other_lines(lines):
             other = eye.look(others, centres)
-            if np.exp(other.merits).mean() > merit and not _are_dwarfed(others, other.classes, eye.model):
-                lines, looks, merit = others, other, np.exp(other.merits).mean()
+            if _clarity(other, eye.model) > merit and not _are_dwarfed(others, other.classes, eye.model):
+                lines, looks, merit = others, other, _clarity(other, eye.model)
     return lines, looks
+
+
+def _clarity(looks: _Looks, model: Model) -> float:
+    """The mean confidence. Doubt between 0 and O, or 1 and l, is no sign that the line was measured wrongly."""
+    alike = (np.exp(looks.scores) @ among(model.alphabet, texts) for texts in LOOK_ALIKES)
+    return float(np.max([np.exp(looks.merits), *alike], axis=0).mean())
 
 
 def _other_lines(lines: list[TextLine]) -> Iterator[list[TextLine]]:

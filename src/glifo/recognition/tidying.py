@@ -15,7 +15,7 @@ LEGIBLE = 0.6  # the mean confidence of a run or a block; junk has less, and the
 CONVINCING = 0.9
 APART, WORD_APART = 3, 2  # columns from one run of glyphs to the next
 ICON = 2  # glyphs that an icon may be read as
-MOSTLY, RARE_SIGNS = 0.75, 0.08
+MOSTLY = 0.75
 FEWEST_WORDS = 0.25  # the share of convincing letters and digits in unsure text; blots read as signs
 FEWEST_UNREAD = 8  # glyphs; less that cannot be read is taken for a picture, and not reported
 UNKNOWN_IN_MAIN_BLOCK = 0.7  # the most that unknown glyphs count towards legibility, off a grid
@@ -110,7 +110,7 @@ def _illegible_lines(glyphs: _Glyphs) -> Mask:
     confidence = _mean_of_run(glyphs.confidences, lines)
     faded = (confidence < LEGIBLE * usual) & (_mean_of_run(glyphs.kinds == FRAME, lines) < MOSTLY)
     # The tops or the feet of letters read as quotes, dashes and rare signs.
-    halved = (_mean_of_run(signs, lines) > LEGIBLE) & (_mean_of_run(signs & (glyphs.texts > "~"), lines) > RARE_SIGNS)
+    halved = (_mean_of_run(signs, lines) > LEGIBLE) & (_mean_of_run(signs & (glyphs.texts > "~"), lines) > 0)
     return np.asarray(faded | (halved & (confidence < CONVINCING) & (usual > CONVINCING)))
 
 
