@@ -82,3 +82,9 @@ def test_scribble_is_never_confident():
     seen = glifo.read(page).pages[0]
     doubts = [glyph.doubtful for line in seen.lines for glyph in line.glyphs]
     assert seen.unread or np.mean(doubts) > 0.7
+
+
+@pytest.mark.parametrize("name", [MONO, SANS])
+@pytest.mark.parametrize("text", ["0", "1", "-0.5", "1 000", "881", "$10.16"])
+def test_ones_and_zeros_in_a_number_are_digits(text, name):
+    assert read(typeset(text, name, 15)) == text

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from drawn import BOLD, CODE, MONO, PROSE, SANS, Screen, as_jpeg, font, screenshot, typeset
@@ -162,3 +164,13 @@ def test_blots_never_crash_and_boxes_stay_in_the_picture(height, width, grain, d
 
 def test_noise_is_no_text():
     assert read(np.random.default_rng(0).integers(0, 256, (300, 400), np.uint8)) == ""
+
+
+def test_the_example_screenshot_reads_exactly():
+    example = Path(__file__).parents[2] / "examples" / "screenshot.png"
+    assert f"{read(example)}\n" == example.with_suffix(".gt.txt").read_text("utf-8")
+
+
+def test_panes_in_one_phase_are_still_two():
+    screen = Screen(columns=124).fill(60.2, -1, 0.1, "#909090", rows=14).write(CODE).write(PROSE, 62)
+    assert read(screen.image) == f"{CODE}\n\n{PROSE}"
