@@ -72,10 +72,11 @@ class Setting:
         gap = gap_between(left.box, right.box)
         if gap.top >= gap.bottom:
             return not (self.obstacles.lie_in((left + right).box) or self.obstacles.divide(left.box, right.box))
-        if self.obstacles.lie_in(gap) or not shared_rows(left, right, self.tall):
+        if self.obstacles.lie_in(gap) or not (rows := shared_rows(left, right, self.tall)):
             return False
-        narrow = is_narrow(left, self.tall) or is_narrow(right, self.tall)
-        return (narrow and gap.width < NEARBY * self.tall) or not self.obstacles.divide(left.box, right.box)
+        # The end of one long line is narrow too, but is no column of the next pane.
+        column = rows >= FEWEST_GUTTER_ROWS and (is_narrow(left, self.tall) or is_narrow(right, self.tall))
+        return (column and gap.width < NEARBY * self.tall) or not self.obstacles.divide(left.box, right.box)
 
     def _gutter(self, first: Region, second: Region) -> bool:
         """Line numbers share the rows of the text beside them, but seldom its phase."""

@@ -10,6 +10,7 @@ from glifo.layout.extent import claim_grid
 from glifo.layout.grid import Grid
 from glifo.layout.lines import TextLine, loose_lines
 from glifo.layout.phrases import TELLING_MARKS, find_phrases
+from glifo.layout.regions import overlaps
 from glifo.layout.rules import corners_of, erase_rules, lift_rules
 from glifo.layout.straightening import Warp, straighten
 
@@ -39,7 +40,9 @@ def lay_out(ink: Ink) -> Layout:
     grids = []
     for region in regions:
         if region.pitch:
-            grid, typed = claim_grid(region, [box for owner, box in claims if owner is not region], frames, ink)
+            # The next pane keeps its punctuation too, which is in no phrase.
+            panes = [other.box for other in regions if other.pitch and not overlaps(other.box, region.box)]
+            grid, typed = claim_grid(region, panes + [box for owner, box in claims if owner is not region], frames, ink)
             grids.append(grid)
             frames = [frame for frame in frames if frame not in typed]
     for frame in frames:
