@@ -1,6 +1,7 @@
 """Colour to ink. Ink is contrast with the local background, so themes and syntax colours need no special case."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -69,16 +70,21 @@ class Ink:
         return cls(levels, mask, marks, mended is not None, type_size(marks, size), reduction, paper, rigid)
 
     def paper_at(self, xs: Floats | float, ys: Floats | float) -> Ints:
-        (height, width), (fine_height, fine_width) = self.paper.shape, self.levels.shape
-        rows = np.clip(np.int64(ys * height / fine_height), 0, height - 1)
-        columns = np.clip(np.int64(xs * width / fine_width), 0, width - 1)
-        return np.asarray(self.paper[rows, columns], int)
+        rows, columns = (
+            np.int64(place * coarse / fine)
+            for place, coarse, fine in zip((ys, xs), self.paper.shape, self.levels.shape, strict=True)
+        )
+        return np.asarray(self.paper.ravel()[np.ravel_multi_index((rows, columns), self.paper.shape, "clip")], int)
 
     def on_different_panels(self, first: Box, second: Box) -> bool:
-        if not self.rigid:
+        if not self.has_panels:
             return False
         one, other = (self.paper_at((box.left + box.right) / 2, (box.top + box.bottom) / 2) for box in (first, second))
         return bool(abs(one - other) > SAME_PANEL)
+
+    @cached_property
+    def has_panels(self) -> bool:
+        return self.rigid and int(np.ptp(self.paper)) > SAME_PANEL
 
 
 def find_ink(pixels: Pixels) -> Ink:

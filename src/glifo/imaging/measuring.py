@@ -14,6 +14,7 @@ COLOUR_SAMPLES = 60_000
 VIVID, HIDDEN = 90, 0.16  # a channel's difference from the paper, and the share of it that a grey must keep
 FEWEST_HIDDEN = 4  # samples
 
+MOST_COUNTED = 400_000  # pixels; more add nothing to a quantile
 STRIP_WIDTH = 16  # about a glyph of usual type, so that skew and tight lines seldom join two lines in one strip
 EDGE_SHARE = 0.25  # of the strong edges' contrast
 FAINTEST_EDGE = 6
@@ -48,6 +49,7 @@ def to_grey(pixels: Pixels) -> Pixels:
 
 def level_at(levels: Pixels, share: float, above: int = 0) -> int:
     """The quantile of those levels that are at least `above`; 0 where there is none."""
+    levels = levels[:: 1 + levels.size // MOST_COUNTED]
     counts = cv2.calcHist([levels], [0], None, [256], [0, 256]).ravel()[above:].cumsum()
     return above + int(np.searchsorted(counts, share * counts[-1])) if counts[-1] else 0
 

@@ -94,7 +94,7 @@ def _settle(
         support = context.kind_support((np.exp(log_softmax(scores / 2)) @ by_kind)[of_places])
         company = sum_by(support, of_places) / np.sqrt(groups.members, dtype=np.float32)[:, None]
         scores = pooled + _bounded(weight * company, pooled, context)
-        scores += _likeness(groups, scores, alphabet)
+        scores += _likeness(groups, scores, alphabet, clean=on_grid and groups.noise <= WORN)
     return scores, support
 
 
@@ -113,8 +113,11 @@ def _bounded(support: Floats, scores: Floats, context: Context) -> Floats:
     return np.asarray(np.clip(support - support[np.arange(len(kinds)), kinds, None], -most, most)[:, context.kinds])
 
 
-def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floats:
-    """Group × class: up where a surer group of that class looks the same, and down where it does not."""
+def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...], clean: bool) -> Floats:
+    """Group × class: up where a surer group of that class looks the same, and down where it does not.
+
+    On a `clean` grid even a lone shape is known exactly.
+    """
     odds, classes = _odds(scores), scores.argmax(axis=1)
     likeness = np.zeros_like(scores)
     shapeless = np.array([text in ("", " ", UNKNOWN) for text in alphabet])  # these classes have no one look
@@ -133,7 +136,7 @@ def _likeness(groups: Groups, scores: Floats, alphabet: tuple[str, ...]) -> Floa
     distances[(merits[witnesses] < merits[asking, None] + SURER_BY) & ~rivals] = np.inf
     nearest = np.minimum.reduceat(distances, starts, axis=1)
 
-    common, clean = (groups.members[asking] >= WELL_KNOWN)[:, None], groups.noise <= WORN
+    common = (groups.members[asking] >= WELL_KNOWN)[:, None]
     styles = np.bincount(classes[groups.members >= WELL_KNOWN])
     one_style = np.count_nonzero(styles > 1) <= max(1, ONE_STYLE * np.count_nonzero(styles))
     # Bold or italic, a zero keeps its slash or its dot.
