@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from drawn import CODE, PROSE, SERIF, scanned, sheet, typeset
+from drawn import CODE, MONO, PROSE, SERIF, scanned, sheet, typeset
 from PIL import Image, ImageOps
 
 import glifo
@@ -30,6 +30,11 @@ def test_turned_pages_keep_their_boxes(quarters):
     for glyph in document.pages[0].lines[0].glyphs:
         left, top, right, bottom = glyph.box
         assert picture[top:bottom, left:right].min() < 140
+
+
+def test_no_page_is_turned_for_glyphs_that_read_either_way_up():
+    strange_letters = typeset(" ".join(5 * ["ηηηη"]), MONO, 20)  # each is nearly a u when upside down
+    assert not any(block.angle for block in glifo.read(strange_letters).pages[0].blocks)
 
 
 def test_holes_and_borders_give_no_characters():

@@ -1,5 +1,7 @@
 """Find the view in which a picture reads best, by trial: as it lies, without its wallpaper, or turned."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from glifo.arrays import Mask, Pixels
@@ -15,6 +17,7 @@ CLEAR = np.log(0.9)
 UPSIDE_DOWN_SHARE, SIDEWAYS_SHARE = 0.86, 0.66
 FEWEST_GLYPHS = 12  # fewer read as well upside down too often
 LEAST_GAIN = 1.3
+REVERSIBLE = tuple("0689HINOSXZbdlnopqsuxz")  # upside down each is still a letter or a digit
 TRIAL_SIDE = 22  # of the square on which turns are tried, in sizes of a glyph
 
 
@@ -36,7 +39,8 @@ def best_view(grey: Pixels, model: Model, allowed: Mask | None) -> View:
     if merits[quarters] <= max(LEAST_GAIN * merits[0], FEWEST_GLYPHS / 2):
         return view
     turned = View.of(grey, quarters, model, allowed)
-    return turned if _merit(turned) > _merit(view) and _clear_glyphs(turned).mean() > SIDEWAYS_SHARE else view
+    better = _merit(turned) > _merit(view) and _clear_glyphs(turned).mean() > SIDEWAYS_SHARE
+    return turned if better and (quarters % 2 or _upright_glyphs(turned) > LEAST_GAIN * _upright_glyphs(view)) else view
 
 
 def _middle_of_text(grey: Pixels, view: View) -> Pixels:
@@ -52,12 +56,16 @@ def _merit(view: View) -> float:
     return float(clear.sum() ** 2 / max(len(clear), 1))
 
 
-def _clear_glyphs(view: View) -> Mask:
+def _upright_glyphs(view: View) -> int:
+    return int(_clear_glyphs(view, ignored=REVERSIBLE).sum())
+
+
+def _clear_glyphs(view: View, ignored: Sequence[str] = ()) -> Mask:
     """For each letter, digit or unknown glyph, whether it is clearly a known one. Signs read well any way up."""
     if not view.blocks:
         return np.empty(0, bool)
     alphabet, scores = view.blocks[0].alphabet, np.concatenate([block.scores for block in view.blocks])
     best = scores.argmax(axis=1)
-    wordy = WORDY[kinds_of(alphabet)[best]]
+    wordy = (WORDY[kinds_of(alphabet)] & [text not in ignored for text in alphabet])[best]
     clear = wordy & (scores[np.arange(len(best)), best] > CLEAR)
     return np.asarray(clear[wordy | (texts_of(alphabet)[best] == UNKNOWN)])
