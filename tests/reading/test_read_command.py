@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -166,6 +167,13 @@ def test_a_closed_pipe_is_silent_and_a_full_disk_is_one_line(page):
         result = subprocess.run([*GLIFO, "read", page], stdout=output, stderr=subprocess.PIPE)
         os.close(output)
         assert (result.returncode, result.stderr.count(b"\n")) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_help_to_a_full_disk_is_one_line():
+    with Path("/dev/full").open("wb") as output:
+        result = subprocess.run([*GLIFO, "--help"], stdout=output, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr.count(b"\n")) == (5, 1)
 
 
 @pytest.mark.skipif(not (shutil.which("xvfb-run") and shutil.which("xclip")), reason="needs Xvfb and xclip")

@@ -114,11 +114,7 @@ def test_divergence_and_a_full_disk_leave_the_old_file_whole(sheet, monkeypatch)
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_keeps_what_was_learnt(tmp_path):
     command = [sys.executable, "-m", "glifo", "train", copy_example(tmp_path), "--plain", "--epochs", "10000000"]
-
-    def heed_ctrl_c():  # a shell starts background jobs deaf to it
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("epoch 100/"))
         process.send_signal(signal.SIGINT)
         assert "learnt so far" in process.stderr.read() and process.wait() == 130

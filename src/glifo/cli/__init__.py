@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -43,12 +44,14 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"glifo.cli.{cmd_name}"), COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _watching_output():  # --help and --version are printed from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
-            try:
+            with _watching_output():
                 super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
         except GlifoError as error:
             _fail(error, error.exit_code)
         except click.UsageError as error:
@@ -57,12 +60,22 @@ class _Commands(click.Group):
             _fail("interrupted", INTERRUPTED)
         except MemoryError:
             _fail("out of memory; try a smaller input or fewer --jobs", GlifoError.exit_code)
-        except BrokenPipeError:
-            _discard(sys.stdout)
-            sys.exit(CLOSED_PIPE)
-        except OSError as error:  # a full disk behind a redirection, for one
-            _discard(sys.stdout)
-            _fail(f"{error.filename or 'output'}: {error.strerror or error}", OutputError.exit_code)
+
+
+@contextlib.contextmanager
+def _watching_output() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:  # a full disk behind a redirection, for one
+        _discard(sys.stdout)
+        _fail(f"{error.filename or 'output'}: {error.strerror or error}", OutputError.exit_code)
 
 
 def _fail(message: object, exit_code: int) -> NoReturn:
