@@ -34,7 +34,8 @@ MOST_RIVALRY = -5.0
 IN_PARTS = '"“”„«»…%'  # each part alone looks much like the whole, a little off centre
 LIKE_TWO = "üñæœß"  # ti, ri, ae and the like pass for these where they touch
 # In tall heights.
-SAME_GLYPH = (0.3, 0.18)  # windows this close show the same glyph, if they agree on it and if they do not
+SAME_GLYPH, SAME_PLACE = 0.3, 0.18  # windows this close show the same glyph, if they agree on it and if they do not
+DOUBLED, SAME_DOUBLED = "tl", 0.25  # where two of these touch, even a window between them shows one
 THIN = "iIl|!'.,:;"
 CLOSEST_COPIES, CLOSEST_THIN_COPIES, CLOSEST_FAINT_COPIES = 0.34, 0.22, 0.6
 NARROWEST_IN_PARTS = 0.25
@@ -49,7 +50,8 @@ FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead 
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
 OTHER_LINES = ((0, 1.36), (0.27, 1), (0.2, 0.8), (0, 0.87))
 CAPITALS, DWARFED = string.digits + string.ascii_uppercase, 0.8
-OTHER_LINE_COST = 0.12  # in mean confidence
+SHORT_LETTERS, GIANT = "aemnr", 0.9
+OTHER_LINE_COST, GIANT_GAIN = 0.12, 0.1  # in mean confidence
 
 
 @dataclass(frozen=True)
@@ -130,12 +132,12 @@ def _cover(
     spans: Spans, views: Ints, tall: float, looks: _Looks, eye: _Eye, proportions: Proportions
 ) -> tuple[Ints, Ints]:
     """The looks and the boxes of the glyphs that best cover one line."""
-    texts, in_parts = texts_of(eye.model.alphabet), among(eye.model.alphabet, IN_PARTS)
+    texts = texts_of(eye.model.alphabet)
     classes = looks.classes[views[0]]
     # A glyph scores well for a little way on both sides of its centre, so a span beside it is sure on one only.
     named = np.maximum(looks.scores[views, classes] + eye.bias[classes], HOPELESS)
     merits = (PRESENCE * looks.presences[views] + (1 - PRESENCE) * named).T @ CENTRE_AND_SIDES
-    gains = _gains(spans, classes, merits, tall, proportions, in_parts)
+    gains = _gains(spans, classes, merits, tall, proportions, eye.model.alphabet)
     # A sliver at a piece's edge may be a neighbour's serif, and belong to no glyph of its own.
     slivers = spans.slivers & (gains < -SLIVER_COST)
     path = best_path(spans.starts, spans.ends, np.where(slivers, -SLIVER_COST, gains))
@@ -175,7 +177,10 @@ def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _
     """The lines as they read best, and a look at each of their pieces."""
     centres = [middles(line.pieces)[0] for line in lines]
     looks = eye.look(lines, centres)
-    if len(looks.merits) < FEW_PIECES and (merit := _clarity(looks, eye.model) + OTHER_LINE_COST) < 1:
+    if len(looks.merits) >= FEW_PIECES:
+        return lines, looks
+    cost = -GIANT_GAIN if _are_giants(lines, looks.classes, eye.model) else OTHER_LINE_COST
+    if (merit := _clarity(looks, eye.model) + cost) < 1:
         for others in _other_lines(lines):
             other = eye.look(others, centres)
             if _clarity(other, eye.model) > merit and not _are_dwarfed(others, other.classes, eye.model):
@@ -204,6 +209,12 @@ def _are_dwarfed(lines: list[TextLine], classes: Ints, model: Model) -> bool:
     return bool((among(model.alphabet, CAPITALS)[classes] & (sizes < DWARFED)).any())
 
 
+def _are_giants(lines: list[TextLine], classes: Ints, model: Model) -> bool:
+    """Whether an a or an r would be as high as a capital, so that the o and s beside it would pass for O and S."""
+    sizes = np.concatenate([heights(line.pieces) / line.tall for line in lines])
+    return bool((among(model.alphabet, SHORT_LETTERS)[classes] & (sizes > GIANT)).any())
+
+
 def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_new: int) -> tuple[Ints, Floats]:
     """The looks at each span's centre, a step before it and a step after (3 × span), and where to take the new ones."""
     pieces, centres = middles(line.pieces)[0], middles(spans.boxes)[0]
@@ -218,10 +229,10 @@ def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_
 
 
 def _gains(
-    spans: Spans, classes: Ints, merits: Floats, tall: float, proportions: Proportions, in_parts: Mask
+    spans: Spans, classes: Ints, merits: Floats, tall: float, proportions: Proportions, alphabet: tuple[str, ...]
 ) -> Floats:
     """How likely each span is one glyph: a good score, the right width, and no other glyph centred within it."""
-    parted = in_parts[classes]
+    parted = among(alphabet, IN_PARTS)[classes]
     gains = merits + proportions.fit(classes, widths(spans.boxes) / tall) - CUT_COST * spans.cut_ink
     cost_of_parts = np.where(widths(spans.boxes) < NARROWEST_IN_PARTS * tall, PART_COST, -WHOLE_GAIN)
     gains -= np.where(parted, cost_of_parts, JOIN_COST * spans.joins)
@@ -229,7 +240,8 @@ def _gains(
     rivals = np.flatnonzero((gains > MOST_RIVALRY / 2) & ~parted)
     centres = middles(spans.boxes)[0]
     within = (spans.starts[rivals] >= spans.starts[long, None]) & (spans.ends[rivals] <= spans.ends[long, None])
-    apart = np.where(classes[rivals] == classes[long, None], *SAME_GLYPH) * tall
+    copies_apart = np.where(among(alphabet, DOUBLED)[classes[long, None]], SAME_DOUBLED, SAME_GLYPH)
+    apart = np.where(classes[rivals] == classes[long, None], copies_apart, SAME_PLACE) * tall
     within &= abs(centres[rivals] - centres[long, None]) > apart
     absent = np.log(np.maximum(1 - np.exp(merits[rivals]), np.exp(MOST_RIVALRY)))
     gains[long] += np.where(within, absent, 0).min(axis=1, initial=0)
