@@ -88,3 +88,14 @@ def test_scribble_is_never_confident():
 @pytest.mark.parametrize("text", ["0", "1", "-0.5", "1 000", "881", "$10.16"])
 def test_ones_and_zeros_in_a_number_are_digits(text, name):
     assert read(typeset(text, name, 15)) == text
+
+
+@pytest.mark.parametrize("word", ["was", "groups", "message", "cases"])
+def test_a_word_with_no_tall_letter_keeps_its_case(word):
+    assert read(typeset(word, MONO, 21, margin=4)) == word
+
+
+@pytest.mark.parametrize("size", [20, 22, 26])
+def test_touching_double_letters_are_two(size):
+    text = "The latter attribute is usually called a little later,\nand written in full."
+    assert read(typeset(text, SERIF, size)) == text

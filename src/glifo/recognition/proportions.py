@@ -13,8 +13,8 @@ from glifo.recognition.alphabets import among
 NARROW, WIDE = "iIlj1tfrJ/\\()[]{}!|.,:;'", "mwMWæœÆŒ%@"
 # What any Latin face allows, for characters that the page has not shown whole.
 NARROW_RANGE, USUAL_RANGE, WIDE_RANGE, ANY = (0.0, 0.85), (0.35, 1.2), (0.6, 1.75), (0.0, 1.75)
-# Where an i or an l is a bare stem, the face is proportional, and a wider t is two of them.
-SLIM, SLIM_STEM, SLIM_RANGE = "tfr", 0.3, (0.0, 0.55)
+# Where an i or an l is a stem with short serifs at most, the face is proportional, and a wider t is two of them.
+SLIM, SLIM_STEM, SLIM_RANGE = "tfrl", 0.46, (0.0, 0.55)
 WITNESSES = 2
 TOLERANCE, KERNED = 0.1, 0.2  # how much wider, and how much narrower, than the page's other copies a glyph may be
 SLACK = 0.1  # the standard deviation beyond a range
@@ -33,10 +33,10 @@ class Proportions:
     @classmethod
     def of(cls, alphabet: tuple[str, ...], classes: Ints, widths: Floats) -> "Proportions":
         """From the pieces of a block that are surely one glyph."""
-        possible = widths <= _usual_ranges(alphabet, slim=False)[classes, 1]  # a / with a letter on each side is no /
-        classes, widths = classes[possible], widths[possible]
         stems = widths[among(alphabet, "il")[classes]]
         allowed = _usual_ranges(alphabet, slim=bool(stems.size and stems.min() < SLIM_STEM))
+        possible = widths <= allowed[classes, 1]  # a / with a letter on each side is no /, and a tt is no t
+        classes, widths = classes[possible], widths[possible]
         ranges, measured = allowed.copy(), np.bincount(classes, minlength=len(alphabet)) >= WITNESSES
         if (known := measured[classes]).any():
             usual = quantiles(widths[known], (measured.cumsum() - 1)[classes[known]], 0.4)
