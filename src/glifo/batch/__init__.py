@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from glifo.batch.inputs import Input, find_inputs
 from glifo.batch.running import Batch, Workers
-from glifo.batch.work import Reading, writable
+from glifo.batch.work import Reading
 from glifo.batch.workers import TASKS_AHEAD, cores, threads
 from glifo.errors import GlifoError
 from glifo.files import StrPath
@@ -52,9 +52,8 @@ def read_files(
         for part in batch.run(_inputs(paths), workers):
             readings = [] if part.error else readings + part.readings
             if part.last:
-                pieces = batch.job.format.join((reading.content for reading in readings), writable(part.input.name))
                 doubts = sum(len(reading.doubts) for reading in readings)
-                yield Result(part.input.name, "".join(pieces), doubts, part.error)
+                yield Result(part.input.name, batch.output_of(part.input, readings), doubts, part.error)
                 readings = []
 
 

@@ -17,7 +17,7 @@ from glifo import __version__
 from glifo.batch.inputs import Input
 from glifo.batch.replacing import refuse_to_replace
 from glifo.batch.running import Batch, Part, Workers
-from glifo.batch.work import Reading, writable
+from glifo.batch.work import Reading
 from glifo.errors import GlifoError, OutputError
 from glifo.files import write_atomically
 
@@ -104,8 +104,7 @@ class Folder:
         output = self._output_of(item)
         if error:
             return Outcome(item.name, output, "failed", error=error)
-        pieces = self._batch.job.format.join((reading.content for reading in readings), writable(item.name))
-        content = "".join(pieces).encode()
+        content = self._batch.output_of(item, readings).encode()
         counts = sum(len(reading.doubts) for reading in readings), sum(len(reading.warnings) for reading in readings)
         try:
             if not self._force and _digest_of(output) not in [entry.content for entry in self._history(item)]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from glifo.batch.inputs import Input
-from glifo.batch.work import Job, Reading, Task, keep_model, work
+from glifo.batch.work import Job, Reading, Task, keep_model, work, writable
 from glifo.errors import GlifoError, InputError, wants_tracebacks
 from glifo.files import MEGABYTE, StrPath, read_bytes
 from glifo.formats import format_named
@@ -82,6 +82,10 @@ class Batch:
                 yield Part(task.input, [], answer, last=True, only=False)
             else:
                 yield Part(task.input, answer, None, task.last, task.only)
+
+    def output_of(self, item: Input, readings: list[Reading]) -> str:
+        """The whole text of one file's own output."""
+        return "".join(self.job.format.join((reading.content for reading in readings), writable(item.name)))
 
     def _tasks(self, inputs: Iterable[Input], remote: bool, one_output: bool) -> Iterator[Task]:
         offset = 0

@@ -64,7 +64,7 @@ def _laid_out(text: str) -> str:
 def _piece(pixels: Pixels, glyph: Glyph, *, framed: bool) -> Pixels | None:
     """The glyph among its neighbours."""
     box = glyph.box
-    size = max(box.bottom - box.top, box.right - box.left, PICTURE_HEIGHT // 4)
+    size = max(box.height, box.width, PICTURE_HEIGHT // 4)
     left, top = max(box.left - NEIGHBOURS * size, 0), max(box.top - size // 2, 0)
     piece = pixels[top : box.bottom + size // 2, left : box.right + NEIGHBOURS * size]
     if not piece.size:

@@ -9,7 +9,7 @@ from glifo.document import Box
 from glifo.imaging.ink import SAME_PANEL, Ink
 from glifo.imaging.marks import box_around, heights, middles, widths
 from glifo.layout.grid import Grid, fit_grid
-from glifo.layout.phrases import LARGEST, tall_of
+from glifo.layout.phrases import LARGEST
 from glifo.layout.regions import Region, encloses, overlaps, widened
 from glifo.layout.rows import MIDDLE, find_rows
 from glifo.layout.rules import Frame
@@ -25,7 +25,7 @@ HIDDEN = 0.3  # tall heights; a row that loses more to the picture's edge would 
 def claim_grid(region: Region, others: list[Box], frames: list[Frame], ink: Ink) -> tuple[Grid, list[Frame]]:
     """The region's grid, which leaves the boxes of `others` alone, and the frames that are its own text."""
     assert region.pitch
-    tall = tall_of(region.phrases)
+    tall = region.tall
     xs, ys = middles(ink.marks[heights(ink.marks) < tall / 2])
     dashes = ys[(xs > region.box.left) & (xs < region.box.right)] if ink.rigid else None
     rows = find_rows(region.phrases, tall, region.pitch, dashes)

@@ -7,7 +7,6 @@ import numpy as np
 from glifo.arrays import Ints, Mask, Pixels
 from glifo.imaging.ink import Ink
 from glifo.imaging.marks import box_around, boxes_around, heights, middles, widths
-from glifo.layout.phrases import tall_of
 from glifo.layout.regions import Region
 from glifo.layout.rows import find_rows
 from glifo.numerics import run_starts
@@ -39,7 +38,7 @@ class TextLine:
 
 def loose_lines(region: Region, ink: Ink) -> list[TextLine]:
     marks = ink.marks
-    tall = tall_of(region.phrases)
+    tall = region.tall
     rows = find_rows(region.phrases, tall)
     ys = middles(marks)[1]
     near = (ys > region.box.top - tall) & (ys < region.box.bottom + tall) & (heights(marks) < HIGHEST_MARK * tall)

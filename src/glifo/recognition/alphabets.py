@@ -9,6 +9,7 @@ from glifo.arrays import Array, Ints, Mask
 GAP, DIGIT, LOWER, UPPER, SIGN, FRAME = KINDS = range(6)
 WORDY = np.array([kind in (DIGIT, LOWER, UPPER) for kind in KINDS])
 LOOK_ALIKES = ("0O", "1lI|")  # which only a designer's whim tells apart
+X_HIGH = "aemnr"  # as high as an x, and unlike their capitals
 BOX_DRAWING = range(0x2500, 0x25A0)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
+from glifo.numerics import unit_rows
 from glifo.recognition.gradients import gradients
 
 
@@ -24,8 +25,7 @@ def balanced_pixels(windows: Pixels) -> Floats:
     """Pixels with a mean of 0 and a length of 1, so that a learning rate means the same for cells of any size."""
     rows = pixels(windows)
     rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
-    return rows
+    return unit_rows(rows, shortest=1)
 
 
 FEATURES: dict[str, Callable[[Pixels], Floats]] = {

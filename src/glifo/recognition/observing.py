@@ -25,9 +25,9 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None) -> Observ
     return view.in_picture(blocks, unread)
 
 
-def survey(pixels: Pixels, model: Model, allowed: Mask | None = None) -> list[Evidence]:
+def survey(pixels: Pixels, model: Model) -> list[Evidence]:
     """Every inked place of every block as the model alone scores it, however little it makes of them."""
     if tiled := score_tiling(pixels, model):
         return [tiled]
-    view = best_view(to_grey(pixels), model, allowed)
+    view = best_view(to_grey(pixels), model, None)
     return list(view.in_picture(view.blocks, []).blocks)

@@ -14,7 +14,7 @@ from glifo.layout.lines import TextLine
 from glifo.layout.spans import Spans, spans_of
 from glifo.layout.windows import NATURAL_PITCH, Geometry, cut_windows
 from glifo.numerics import log_softmax
-from glifo.recognition.alphabets import DIGIT, LOOK_ALIKES, WORDY, among, kinds_of, texts_of
+from glifo.recognition.alphabets import DIGIT, LOOK_ALIKES, WORDY, X_HIGH, among, kinds_of, texts_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.lattice import best_path
 from glifo.recognition.model import NOTHING, Model
@@ -50,7 +50,7 @@ FEW_PIECES = 14  # fewer may all be x-height letters or descenders, and mislead 
 # Other ways to see such a line: (the baseline's rise, the tall height), both in the tall height first measured.
 OTHER_LINES = ((0, 1.36), (0.27, 1), (0.2, 0.8), (0, 0.87))
 CAPITALS, DWARFED = string.digits + string.ascii_uppercase, 0.8
-SHORT_LETTERS, GIANT = "aemnr", 0.9
+GIANT = 0.9
 OTHER_LINE_COST, GIANT_GAIN = 0.12, 0.1  # in mean confidence
 
 
@@ -183,8 +183,8 @@ def _look_at_pieces(eye: _Eye, lines: list[TextLine]) -> tuple[list[TextLine], _
     if (merit := _clarity(looks, eye.model) + cost) < 1:
         for others in _other_lines(lines):
             other = eye.look(others, centres)
-            if _clarity(other, eye.model) > merit and not _are_dwarfed(others, other.classes, eye.model):
-                lines, looks, merit = others, other, _clarity(other, eye.model)
+            if (clarity := _clarity(other, eye.model)) > merit and not _are_dwarfed(others, other.classes, eye.model):
+                lines, looks, merit = others, other, clarity
     return lines, looks
 
 
@@ -205,14 +205,16 @@ def _other_lines(lines: list[TextLine]) -> Iterator[list[TextLine]]:
 
 def _are_dwarfed(lines: list[TextLine], classes: Ints, model: Model) -> bool:
     """Whether a digit or a capital would be only as high as an x. The classifier forgives that, but no type has it."""
-    sizes = np.concatenate([heights(line.pieces) / line.tall for line in lines])
-    return bool((among(model.alphabet, CAPITALS)[classes] & (sizes < DWARFED)).any())
+    return bool((among(model.alphabet, CAPITALS)[classes] & (_piece_heights(lines) < DWARFED)).any())
 
 
 def _are_giants(lines: list[TextLine], classes: Ints, model: Model) -> bool:
     """Whether an a or an r would be as high as a capital, so that the o and s beside it would pass for O and S."""
-    sizes = np.concatenate([heights(line.pieces) / line.tall for line in lines])
-    return bool((among(model.alphabet, SHORT_LETTERS)[classes] & (sizes > GIANT)).any())
+    return bool((among(model.alphabet, X_HIGH)[classes] & (_piece_heights(lines) > GIANT)).any())
+
+
+def _piece_heights(lines: list[TextLine]) -> Floats:
+    return np.concatenate([heights(line.pieces) / line.tall for line in lines])
 
 
 def _views(spans: Spans, line: TextLine, settled: Mask, first_piece: int, first_new: int) -> tuple[Ints, Floats]:

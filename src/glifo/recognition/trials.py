@@ -1,14 +1,12 @@
 """Find the view in which a picture reads best, by trial: as it lies, without its wallpaper, or turned."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from glifo.arrays import Mask, Pixels
 from glifo.document import UNKNOWN
 from glifo.imaging.marks import middles
 from glifo.imaging.wallpaper import without_wallpaper
-from glifo.recognition.alphabets import WORDY, kinds_of, texts_of
+from glifo.recognition.alphabets import WORDY, among, kinds_of, texts_of
 from glifo.recognition.model import Model
 from glifo.recognition.viewing import View
 
@@ -17,7 +15,7 @@ CLEAR = np.log(0.9)
 UPSIDE_DOWN_SHARE, SIDEWAYS_SHARE = 0.86, 0.66
 FEWEST_GLYPHS = 12  # fewer read as well upside down too often
 LEAST_GAIN = 1.3
-REVERSIBLE = tuple("0689HINOSXZbdlnopqsuxz")  # upside down each is still a letter or a digit
+REVERSIBLE = "0689HINOSXZbdlnopqsuxz"  # upside down each is still a letter or a digit
 TRIAL_SIDE = 22  # of the square on which turns are tried, in sizes of a glyph
 
 
@@ -60,12 +58,12 @@ def _upright_glyphs(view: View) -> int:
     return int(_clear_glyphs(view, ignored=REVERSIBLE).sum())
 
 
-def _clear_glyphs(view: View, ignored: Sequence[str] = ()) -> Mask:
+def _clear_glyphs(view: View, ignored: str = "") -> Mask:
     """For each letter, digit or unknown glyph, whether it is clearly a known one. Signs read well any way up."""
     if not view.blocks:
         return np.empty(0, bool)
     alphabet, scores = view.blocks[0].alphabet, np.concatenate([block.scores for block in view.blocks])
     best = scores.argmax(axis=1)
-    wordy = (WORDY[kinds_of(alphabet)] & [text not in ignored for text in alphabet])[best]
+    wordy = (WORDY[kinds_of(alphabet)] & ~among(alphabet, ignored))[best]
     clear = wordy & (scores[np.arange(len(best)), best] > CLEAR)
     return np.asarray(clear[wordy | (texts_of(alphabet)[best] == UNKNOWN)])
