@@ -29,6 +29,7 @@ MARKS = {
     ".": (0.14, 0.14, 0.4),
     ",": (0.17, 0.42, 0.53),
     "-": (0.5, 0.2, 0.05),
+    "=": (0.6, 0.8, 0),
     "/": (0.55, 1.35, 0),
     ":": (0.1, 0.5, 0.1),
 }
@@ -39,14 +40,14 @@ class Hand:
 
     def __init__(self, digits: Mapping[str, Pixels], rng: Random, has_mouse: bool = False) -> None:
         self._digits, self._rng, self._arrays, self._has_mouse = digits, rng, rng.arrays(), has_mouse
-        self._keeps_strokes = rng.chance(0.35) and not has_mouse  # real digits as they are, blots and all
-        self._scripted = 0.03 if self._keeps_strokes else rng.choice([0.2, 0.5, 0.9])
+        self._keeps_strokes = rng.chance(0.4) and not has_mouse  # real digits as they are, blots and all
+        self._scripted = 0.03 if self._keeps_strokes else rng.choice([0.3, 0.6, 0.9])
         self._pen = rng.choice(
             [2, 2, 3, 4] if self._keeps_strokes else [1, 2, 2, 2, 3] if has_mouse else [1, 1, 1, 2, 2, 3]
         )
         self._slant = rng.gauss(0.1, 0.2) * (0.4 if self._keeps_strokes else 1)
-        self._width = rng.log_uniform(0.85, 1.2) if self._keeps_strokes else rng.log_uniform(0.75, 1.55)
-        self._gap = SIZE * rng.uniform(*rng.weighted({(-0.03, 0.1): 0.3, (0.1, 0.35): 0.44, (0.35, 0.9): 0.26}))
+        self._width = rng.log_uniform(0.85, 1.2) if self._keeps_strokes else rng.log_uniform(0.65, 1.7)
+        self._gap = SIZE * rng.uniform(*rng.weighted({(-0.13, 0.06): 0.4, (0.06, 0.3): 0.4, (0.3, 0.9): 0.2}))
         self._unevenness = rng.uniform(0.04, 0.13)
         self._zero_size = 1 if rng.chance(0.55) else rng.uniform(0.55, 0.9)
         self._joining = 0 if self._keeps_strokes or self._gap > 0.3 * SIZE else rng.choice([0, 0.3, 0.8])
@@ -102,8 +103,8 @@ class Hand:
         strokes, height = scripts.write(script, self._arrays), 0.93
         if text in MARKS:
             width, height, below = MARKS[text]
-            drop = drop / 2 + below - (rng.uniform(0, 0.3) if text == "." and rng.chance(0.15) else 0)
-        elif text in "79" and rng.chance(0.12):  # a small head on a long stem, as is usual in China
+            drop = drop / 2 + below - (rng.uniform(0, 0.3) if text in ".=" and rng.chance(0.2) else 0)
+        elif text in "479" and rng.chance(0.12):  # a small head on a long stem
             head, height, drop = rng.uniform(0.25, 0.4), 1.25, drop + 0.15
             strokes = [
                 np.column_stack([x, np.interp(y, [0, 0.5, 1], [0, head, 1])]) for x, y in map(np.transpose, strokes)

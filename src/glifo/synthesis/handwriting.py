@@ -20,7 +20,7 @@ from glifo.synthesis.stock import Stock
 # A # stands for a digit, a ? for one or none, and an A for a symbol.
 NUMBERS = (
     "# ## ##? ###? ####? #####?? ######??? #######???? ########### ###? ####? #####?? #?.#? #.# #.## ##.# #.##?? "
-    "#??,## -#?? -#?.## #??.### #?.000 #?0.000 #?#00 #?000 #.###.### #?,### ##?.- ###?. "
+    "#??,## -#?? -#?.## #??.### #?.000 #?0.000 #?#00 #?000 #.###.### #?,### ##?.- ###?. ####?= #####? "
     "##/##/## ##-###? #?:## ##.##.#### A#?? #??A #?A#?"
 ).split()
 GUIDES = {"bare": 3, "ruled": 2, "squared": 1.2, "rule": 1, "field": 0.7, "boxes": 2.6, "comb": 1}
@@ -28,7 +28,7 @@ FIELDS = ("rule", "field", "boxes", "comb")
 
 
 def handwriting(stock: Stock, rng: Random) -> Scene:
-    medium = rng.weighted({"paper": 0.64, "cheque": 0.22, "board": 0.04, "pad": 0.1})
+    medium = rng.weighted({"paper": 0.6, "cheque": 0.26, "board": 0.04, "pad": 0.1})
     guide = rng.weighted(GUIDES) if medium == "paper" else "rule" if medium == "cheque" and rng.chance(0.4) else "bare"
     is_lone = rng.chance(0.1)
     canvas = Canvas(rng.randint(560, 800), rng.randint(70, 200) if is_lone else rng.randint(300, 440), 1, rng)
