@@ -88,7 +88,7 @@ class FindLines:
 
 
 class ReadStrips:
-    batch_size, width = 36, 384
+    batch_size, width = 48, 384
     blanks = 14  # asked about in each row
 
     def __init__(self, network: LineNetwork) -> None:

@@ -1,7 +1,7 @@
 """Train a built-in network on drawn scenes: `python -m tools.train --help`."""
 
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -24,7 +24,8 @@ from tools.objectives import Example, FindLines, Objective, ReadStrips
 from tools.stock import gather
 
 SCENES_AT_ONCE = 12
-POOL = 4000  # examples from which batches are drawn, so that each mixes many scenes
+POOL = 1_500_000_000  # bytes of examples from which batches are drawn, so that the uses of each lie far apart
+FIRST_EXAMPLES = 3000  # drawn before the first step
 WEIGHT_DECAY = 0.04
 ADAM_SHARE = 0.3  # of the rate: larger steps of the biases switch units off for good
 WARM_UP_STEPS = 150
@@ -34,11 +35,12 @@ SECONDS_A_REPORT = 90
 
 def batches(objective: Objective, stock: Stock, uses: float, rng: Random) -> Iterator[list[torch.Tensor]]:
     """Drawing an example costs about as much as learning from it, so each is used `uses` times on average."""
-    pool: deque[Example] = deque(maxlen=POOL)
-    credit = -uses * POOL / 4
+    pool: list[Example] = []
+    credit = -uses * FIRST_EXAMPLES
     while True:
         fresh = list(objective.examples((draw_scene(stock, rng) for _ in range(SCENES_AT_ONCE)), rng))
-        pool.extend(fresh)
+        pool += [tuple(part.copy() for part in example) for example in fresh]  # a view would keep its whole scene
+        del pool[: -POOL // sum(part.nbytes for part in pool[0])]
         credit += uses * len(fresh)
         while credit > 0:
             credit -= objective.batch_size
@@ -111,7 +113,7 @@ def _swap(tensors: list[torch.Tensor], others: list[torch.Tensor]) -> None:
 @click.option(
     "--rates", type=(float, float), default=(0.002, 0.0), help="The learning rate at the start and at the end."
 )
-@click.option("--uses", default=2.0, help="How often each example is learnt from.")
+@click.option("--uses", default=3.0, help="How often each example is learnt from.")
 def main(network: str, file: Path, mnist: Path, minutes: float, rates: tuple[float, float], uses: float) -> None:
     """Train on one core, and save to FILE every minute or two. If FILE exists, training goes on from it."""
     torch.set_num_threads(1)

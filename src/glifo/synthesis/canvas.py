@@ -18,6 +18,7 @@ FULL = 255
 """Tones run from 0, the background, to this, the strongest ink."""
 
 WORD_GAP = 0.2  # cap heights between two runs of text, from which they are two words
+KERNED = 0.6  # cap heights by which two runs of one word may overlap
 
 
 class Canvas:
@@ -31,14 +32,19 @@ class Canvas:
         self.background = np.zeros((height, width), np.uint8)
         self._labels: list[tuple[str, Rectangle, Rectangle, bool, bool, bool]] = []
 
-    def write(self, text: str, font: Font, x: float, baseline: int, spread: float = 1) -> list[float]:
+    def write(
+        self, text: str, font: Font, x: float, baseline: int, spread: float = 1, shift: tuple[int, float] | None = None
+    ) -> list[float]:
         """Returns where each character starts, and the last one ends. `spread` widens spaces.
 
-        A character that the font lacks becomes a space.
+        A character that the font lacks becomes a space. `shift` lowers the text by some rows within its line, whose
+        cap height it gives too.
         """
-        across, pitch, cap_height, rng = self.across, font.pitch, font.cap_height, self._rng
+        across, pitch, rng = self.across, font.pitch, self._rng
+        drop, cap_height = shift or (0, font.cap_height)
         jump, edges = font.spacing.jump * cap_height, [x]
-        spaced = not self._labels or abs(x - self._labels[-1][1][2]) > WORD_GAP * cap_height
+        gap = x - self._labels[-1][1][2] if self._labels else np.inf
+        spaced = not -KERNED * cap_height < gap < WORD_GAP * cap_height
         text = "".join(character if font.face.has(character) else " " for character in text)
         shaped = font.face.shape(text)
         if pitch and any(each.substitute == SWALLOWED for each in shaped):  # an fi in one cell would break the pitch
@@ -51,7 +57,7 @@ class Canvas:
                 glyph = font[character][0] if len(font[character]) == 1 else rng.choice(font[character])
                 own = glyph.advance / across
                 advance = pitch * max(round(own / pitch), 1) if pitch else own and font.fitted(own)
-                column, row = round((x + (advance - own) / 2) * across), baseline
+                column, row = round((x + (advance - own) / 2) * across), baseline + drop
                 if jump:
                     column += round(rng.error(jump) * across)
                     row += round(rng.error(jump) + character.isupper() * font.spacing.capital_drop * cap_height)

@@ -29,7 +29,7 @@ def screenshot(scene: Scene, rng: Random) -> Scene:
 
 
 def scan(scene: Scene, rng: Random) -> Scene:
-    is_bilevel = rng.chance(0.33) and scene.cap_height > 12
+    is_bilevel = rng.chance(0.4) and scene.cap_height > 12
     size = min(rng.uniform(13, 28) if is_bilevel else rng.log_uniform(9, 30), scene.cap_height)
     if rng.chance(0.7):
         scene = _warped(scene, rng.error(0.015), 0, rng)
@@ -114,7 +114,7 @@ def _thresholded(grey: Pixels, size: float, rng: Random) -> Pixels:
     """At a level between the paper and the ink nearby, which at worst loses half of the thin strokes."""
     window = np.ones((round(1.5 * size), round(3 * size)), np.uint8)
     paper, ink = (extreme(grey, window).astype(np.float32) for extreme in (cv2.dilate, cv2.erode))
-    level = rng.uniform(0.5, 0.7) if rng.chance(0.35) else rng.uniform(0.28, 0.5)
+    level = rng.uniform(0.5, 0.72) if rng.chance(0.4) else rng.uniform(0.28, 0.5)
     levels = level + rng.noise(grey.shape, rng.choice([1, 1, 1.6])) * rng.uniform(0.01, 0.1)
     levels += rng.noise(grey.shape, 4 * size) * rng.uniform(0, 0.06)
     return np.asarray((paper - grey < levels * np.maximum(paper - ink, 50)) * np.uint8(255))

@@ -155,9 +155,9 @@ def _halftone(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
 def marked_paper(shape: tuple[int, ...], size: float, rng: Random) -> Pixels:
     """The tones of what is on a sheet before it is printed, or gets on it afterwards: rules, bars, holes and blots."""
     height, width = shape
-    paper, thickness = np.zeros(shape, np.uint8), max(round(size * rng.uniform(0.03, 0.1)), 1)
-    if rng.chance(0.2):
-        step, tone, is_barred = size * rng.uniform(1.5, 5), rng.uniform(30, 255), rng.chance(0.35)
+    paper, thickness = np.zeros(shape, np.uint8), max(round(size * rng.uniform(0.03, 0.13)), 1)
+    if rng.chance(0.22):
+        step, tone, is_barred = size * rng.uniform(1.5, 6), min(rng.uniform(30, 330), FULL), rng.chance(0.3)
         for y in np.arange(rng.uniform(0, step), height, step * (1 + is_barred)).astype(int):
             paper[y : y + (round(step) if is_barred else thickness)] = tone / (4 if is_barred else 1)
         for x in np.arange(rng.uniform(0, step), width, step).astype(int) if rng.chance(0.4) else ():

@@ -6,7 +6,7 @@ Every probability and range here was set by eye, beside real screenshots and sca
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -121,8 +121,14 @@ def _mark_up(panel: Panel, text: str, edges: list[float], baseline: int, line_he
         x, y = (edges[gap.start()] + edges[gap.end()]) / 2, baseline - 0.42 * panel.cap_height
         canvas.fill((x - 0.8, y - 0.8, x + 0.8, y + 0.8), 70)
     match rng.weighted(
-        {"": 5, "line": 0.6, "selection": 1, "reverse": 0.7, "block": 0.8, "bar": 0.7, "underline": 0.9}
+        {"": 5, "line": 0.6, "selection": 1, "reverse": 0.9, "block": 1.2, "bar": 0.7, "underline": 0.9, "keys": 0.7}
     ):
+        case "keys":  # a menu on grey, whose hot keys are on the other side of it
+            canvas.fill(area := panel.band(start, end, baseline, line_height), rng.uniform(90, 170))
+            canvas.tint(area, tone := rng.choice([0, FULL]))
+            for left, right in pairwise(edges):
+                if start <= left < end and rng.chance(0.15):
+                    canvas.tint(panel.band(left, right, baseline, line_height), FULL - tone)
         case "line" if rng.chance(0.4):
             canvas.frame(panel.band(edges[0], canvas.width, baseline, line_height), rng.uniform(15, 60))
         case "line":
@@ -190,11 +196,27 @@ def prose(panel: Panel) -> None:
             elif rng.chance(0.05):
                 canvas.tint(panel.band(start, x, baseline, line_height), rng.uniform(100, FULL))
                 _underline(panel, start, x, baseline)
+            if is_outline and rng.chance(0.02):
+                x = _write_scripts(panel, words, x + body.space * spread, baseline)
             if font is not body and rng.chance(0.3):
                 x = canvas.write(rng.choice(",.,.):;"), body, x, baseline)[-1]
             x += body.space * spread
             if rng.chance(0.008):
                 x = panel.foreign(x, baseline) + body.space
+
+
+def _write_scripts(panel: Panel, words: Iterator[str], x: float, baseline: int) -> float:
+    """A word with letters off its baseline: an index, a subscript, or a typesetter's logo. Returns where it ends."""
+    rng, body, size = panel.rng, panel.type.body, panel.cap_height
+    small, stem, figure = body.enlarged(0.7), next(words)[:6], str(rng.randint(0, 12))
+    tex = [("T", body, 0, 0), ("E", body, -0.24, 0.31), (f"X{rng.choice(['', '', ',', '.'])}", body, -0.18, 0)]
+    la = [("L", body, 0, 0), ("A", small, -0.5, -0.3), ("T", body, -0.2, 0)]
+    raised, lowered = (rng.choice(["st", "nd", "th", "n"]), small, 0, -0.45), (figure, small, 0, 0.22)
+    for text, font, kern, drop in rng.choice(
+        [[(figure, body, 0, 0), raised], [(stem, body, 0, 0), lowered], tex, la + tex[1:]]
+    ):
+        x = panel.canvas.write(text, font, x + kern * size, baseline, shift=(round(drop * size), size))[-1]
+    return x
 
 
 def table(panel: Panel) -> None:
@@ -335,6 +357,9 @@ def snippet(panel: Panel) -> None:
     elif rng.chance(0.2):
         _highlight(panel, area, reverse=rng.chance(0.7))
         clutter.round_corners(canvas, area, rng.uniform(0, 1))
+    if rng.chance(0.15):  # a sliver of the next panel, which a crop may keep
+        edge, across = rng.choice([(right + padding, canvas.width), (left - padding, 0)])
+        canvas.fill((min(edge, across), 0, max(edge, across), canvas.height), rng.uniform(60, FULL))
 
 
 def readout(panel: Panel) -> None:

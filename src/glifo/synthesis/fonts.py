@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from glifo.synthesis.chance import Random
 from glifo.synthesis.faces import Face, Glyph, Hinting, OutlineFace, Pen
 
@@ -77,7 +79,10 @@ def print_font(face: Face, cap_height: float, rng: Random) -> Font:
         spacing = replace(spacing, tracking=rng.uniform(-0.05, 0.25))
     if face.fixed_pitch and rng.chance(0.3):
         spacing = replace(spacing, jump=rng.uniform(0.01, 0.045), capital_drop=rng.gauss(0.02, 0.05))
-    return Font(face, _varied_pen(_em(face, cap_height), 1, rng), spacing)
+    pen = _varied_pen(_em(face, cap_height), 1, rng)
+    if rng.chance(0.15):  # hairlines, which a scanner's threshold breaks
+        pen = replace(pen, weight=-rng.uniform(0.1, 0.5) * _stem(face))
+    return Font(face, pen, spacing)
 
 
 def dot_font(face: Face, rows: float, rng: Random) -> Font:
@@ -107,6 +112,12 @@ def _spacing(face: Face, rng: Random) -> Spacing:
 
 def _em(face: Face, cap_height: float) -> float:
     return cap_height * min(Pen().em / face.heights(Pen())[0], LARGEST_EM)
+
+
+def _stem(face: Face) -> float:
+    """About how thick its strokes are, in ems."""
+    rows = face.glyphs("H" if face.has("H") else min(face.texts), Pen())[0].ink.sum(axis=1) / 255
+    return float(np.median(rows)) / 2 / Pen().em
 
 
 def _varied_pen(em: float, across: int, rng: Random) -> Pen:

@@ -22,6 +22,8 @@ def displayed(ink: Pixels, across: int, rng: Random) -> Pixels:
 
 
 def printed(ink: Pixels, size: float, rng: Random) -> Pixels:
+    if rng.chance(0.2):  # an office printer
+        return ink
     if rng.chance(0.3):
         ink = _wobbled(ink, size, rng)
     if rng.chance(0.5):
