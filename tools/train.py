@@ -16,14 +16,16 @@ from glifo.nn import Graph
 from glifo.recognition.model import Model, load
 from glifo.recognition.windows import PRINT
 from glifo.synthesis.chance import Random
+from glifo.synthesis.handwriting import handwriting
+from glifo.synthesis.scene import Scene
 from glifo.synthesis.scenes import draw_scene
-from glifo.synthesis.stock import Stock
 from tools import architectures
 from tools.alphabet import ALPHABET
 from tools.objectives import Example, FindLines, Objective, ReadStrips
 from tools.stock import gather
 
 SCENES_AT_ONCE = 12
+HANDWRITTEN = 0.94  # of the scenes of the line network for handwriting; the others keep it able to tell print
 POOL = 1_500_000_000  # bytes of examples from which batches are drawn, so that the uses of each lie far apart
 FIRST_EXAMPLES = 3000  # drawn before the first step
 WEIGHT_DECAY = 0.04
@@ -33,12 +35,12 @@ AVERAGED_STEPS = 1000  # the saved weights are a running mean, which is about as
 SECONDS_A_REPORT = 90
 
 
-def batches(objective: Objective, stock: Stock, uses: float, rng: Random) -> Iterator[list[torch.Tensor]]:
+def batches(objective: Objective, draw: Callable[[], Scene], uses: float, rng: Random) -> Iterator[list[torch.Tensor]]:
     """Drawing an example costs about as much as learning from it, so each is used `uses` times on average."""
     pool: list[Example] = []
     credit = -uses * FIRST_EXAMPLES
     while True:
-        fresh = list(objective.examples((draw_scene(stock, rng) for _ in range(SCENES_AT_ONCE)), rng))
+        fresh = list(objective.examples((draw() for _ in range(SCENES_AT_ONCE)), rng))
         pool += [tuple(part.copy() for part in example) for example in fresh]  # a view would keep its whole scene
         del pool[: -POOL // sum(part.nbytes for part in pool[0])]
         credit += uses * len(fresh)
@@ -106,7 +108,7 @@ def _swap(tensors: list[torch.Tensor], others: list[torch.Tensor]) -> None:
 
 
 @click.command()
-@click.argument("network", type=click.Choice(["detector", "lines"]))
+@click.argument("network", type=click.Choice(["detector", "lines", "hands"]))
 @click.argument("file", type=Path)
 @click.option("--mnist", type=Path, required=True, help="MNIST's train-images-idx3-ubyte.gz, beside its labels.")
 @click.option("--minutes", default=60.0)
@@ -125,8 +127,12 @@ def main(network: str, file: Path, mnist: Path, minutes: float, rates: tuple[flo
     else:
         model = load(file) if file.exists() else Model(ALPHABET, PRINT, architectures.line_network())
         objective, save = ReadStrips(model.locator), partial(model.save, file)
-    rng = Random()
-    train(objective, batches(objective, gather(mnist, rng), uses, rng), rates, minutes, save)
+    stock = gather(mnist, rng := Random())
+
+    def draw() -> Scene:
+        return (handwriting if network == "hands" and rng.chance(HANDWRITTEN) else draw_scene)(stock, rng)
+
+    train(objective, batches(objective, draw, uses, rng), rates, minutes, save)
 
 
 if __name__ == "__main__":
