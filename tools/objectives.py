@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from glifo.arrays import Array
+from glifo.arrays import Array, Floats
 from glifo.detection.lines import CAP_HEIGHT
 from glifo.detection.maps import COLUMN_STEP, GRAIN, ROW_STEP
 from glifo.nn import Graph
@@ -37,12 +37,15 @@ class Objective(Protocol):
     def losses(self, *batch: Tensor) -> dict[str, Tensor]:
         """The terms to add up, and under "errors" a figure to watch."""
 
+    def calibrate(self, pictures: Floats) -> None:
+        """Ready the network for reading."""
+
 
 class FindLines:
     batch_size, height, width = 16, 160, 256
 
     def __init__(self, graph: Graph) -> None:
-        self.twins = [Twin(graph, plain=1)]
+        self.twins, self.calibrate = [Twin(graph, plain=1)], graph.calibrate
 
     def examples(self, scenes: Iterable[Scene], rng: Random) -> Iterator[Example]:
         """Bands of the scenes are laid side by side, and cut into tiles."""
@@ -93,6 +96,7 @@ class ReadStrips:
 
     def __init__(self, network: LineNetwork) -> None:
         self.twins = [Twin(network.graph, plain=2), Twin(network.names), Twin(network.traits)]
+        self.calibrate = network.graph.calibrate
         self._classes = defaultdict(lambda: len(CLASSES) - 1, {text: number for number, text in enumerate(CLASSES)})
         self._classes |= {twin: self._classes[shape] for twin, shape in SHAPES.items()}
 

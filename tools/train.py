@@ -97,6 +97,7 @@ def train(
             for twin in objective.twins:
                 twin.write_back()
             _swap(state, means)
+            objective.calibrate(batch[0].numpy()[..., None])
             save()
             if progress >= 1:
                 return

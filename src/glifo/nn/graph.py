@@ -32,6 +32,7 @@ MAX_SPAN = 1024  # for sizes, strides, paddings, dilations and factors
 MAX_VALUES_A_PICTURE = 500_000_000  # in any one node
 # Prediction takes as many pictures at once as keep the largest node's values near the processor's cache.
 CHUNK_VALUES = 1 << 18
+CLIPPED = 1e-5  # the share of a node's values that may lie beyond its range, so that a few do not coarsen the rest
 _SOURCE_COUNTS = {Convolution: 1, Add: 2, Upsample: 1}
 
 
@@ -45,6 +46,8 @@ class Graph:
     nodes: dict[str, Node]
     outputs: tuple[str, ...]
     parameters: Floats
+    ranges: dict[str, tuple[float, float]]
+    """The lowest and highest values of the input and of each node, once it is calibrated."""
 
     def __init__(
         self, channels: int, nodes: Mapping[str, Node], outputs: Sequence[str], *, seed: int | None = None
@@ -62,6 +65,7 @@ class Graph:
         self, channels: int, nodes: Mapping[str, Node], outputs: Sequence[str], parameters: Floats | None = None
     ) -> None:
         self.channels, self.nodes, self.outputs = checks.whole(channels, "channels"), {}, tuple(outputs)
+        self.ranges = {}
         self._stretches: dict[str, slice] = {}
         self._depths = depths = {INPUT: self.channels}
         count = 0
@@ -112,18 +116,16 @@ class Graph:
             raise UsageError(f"pictures of {rows} x {columns} give a node over {MAX_VALUES_A_PICTURE:,} values")
         return shapes
 
-    def checked(self, pictures: ArrayLike) -> Floats:
-        """Pictures as the first node sees them, if they suit every node."""
+    def _checked(self, pictures: ArrayLike) -> tuple[Floats, dict[str, Shape]]:
+        """Pictures as the first node sees them, if they suit every node, and the nodes' shapes."""
         array = checks.numbers(pictures, "pictures")
         if array.shape[3:] != (self.channels,):
             raise UsageError(f"pictures must have shape (count, rows, columns, {self.channels}), not {array.shape}")
-        self.shapes(*array.shape[1:3])
-        return array.astype(self.parameters.dtype, copy=False)
+        return array.astype(self.parameters.dtype, copy=False), self.shapes(*array.shape[1:3])
 
     def predict(self, pictures: ArrayLike) -> dict[str, Floats]:
         """The outputs by name."""
-        inputs = self.checked(pictures)
-        shapes = self.shapes(*inputs.shape[1:3])
+        inputs, shapes = self._checked(pictures)
         outputs = {name: np.empty((len(inputs), *shapes[name]), inputs.dtype) for name in self.outputs}
         count = max(1, CHUNK_VALUES // max(map(math.prod, shapes.values())))
         for start in range(0, len(inputs), count):
@@ -131,6 +133,12 @@ class Graph:
             for name in outputs:
                 outputs[name][start : start + count] = values[name]
         return outputs
+
+    def calibrate(self, pictures: ArrayLike) -> None:
+        """Note the range of each node's values on these typical pictures. A `Session` then computes in 8 bits."""
+        values, _ = self._run(self._checked(pictures)[0], keep=())
+        ends = {name: np.quantile(each, (CLIPPED, 1 - CLIPPED)).tolist() for name, each in values.items()}
+        self.ranges = _checked_ranges({name: (min(low, 0), max(high, 1e-6)) for name, (low, high) in ends.items()}, self)
 
     def _run(self, pictures: Floats, keep: Container[str]) -> tuple[dict[str, Floats], dict[str, Convolved]]:
         """Every node's values, and the work of the convolutions named in `keep`."""
@@ -165,7 +173,7 @@ class Graph:
         self, pictures: ArrayLike, train_from: str | None = None
     ) -> tuple[dict[str, Floats], Callable[[Mapping[str, Floats]], Floats]]:
         """The outputs, read-only, and a function from gradients at any of them to the gradient of `parameters`."""
-        inputs, learning = self.checked(pictures), self._names_from(train_from)
+        inputs, learning = self._checked(pictures)[0], self._names_from(train_from)
         if not len(inputs):
             raise UsageError("there are no pictures to learn from")
         values, kept = self._run(inputs, keep=learning)
@@ -229,7 +237,9 @@ class Graph:
     def copy(self, dtype: DTypeLike | None = None) -> Self:
         """An independent copy, optionally computing in float64."""
         parameters = self.parameters.astype(np.promote_types(dtype or self.parameters.dtype, np.float32))
-        return self._assemble(self.channels, self.nodes, self.outputs, parameters)
+        graph = self._assemble(self.channels, self.nodes, self.outputs, parameters)
+        graph.ranges = self.ranges
+        return graph
 
     def state(self, *, half: bool = False) -> State:
         """Everything that defines the graph. `half` rounds the weights to float16, for half the size."""
@@ -241,6 +251,7 @@ class Graph:
             ],
             "outputs": list(self.outputs),
             "parameters": states.stored(self.parameters, half),
+            "ranges": self.ranges,
         }
 
     @classmethod
@@ -250,7 +261,9 @@ class Graph:
         nodes = {node["name"]: (plan, *node["sources"]) for node, plan in zip(state["nodes"], plans, strict=True)}
         if len(nodes) != len(plans):
             raise UsageError("two nodes have the same name")
-        return cls._assemble(state["channels"], nodes, state["outputs"], states.restored(state["parameters"]))
+        graph = cls._assemble(state["channels"], nodes, state["outputs"], states.restored(state["parameters"]))
+        graph.ranges = _checked_ranges(state.get("ranges", {}), graph)
+        return graph
 
     def save(self, target: StrPath | BinaryIO, *, half: bool = False) -> None:
         storage.save(target, FILE_KIND, self.state(half=half))
@@ -258,6 +271,13 @@ class Graph:
     @classmethod
     def load(cls, source: StrPath | BinaryIO, activations: Iterable[Activation] = ()) -> Self:
         return storage.load(source, FILE_KIND, lambda state: cls.from_state(state, activations))
+
+
+def _checked_ranges(ranges: Mapping[str, Sequence[float]], graph: Graph) -> dict[str, tuple[float, float]]:
+    is_whole = ranges.keys() == {INPUT, *graph.nodes}
+    if ranges and not (is_whole and all(-math.inf < low <= 0 < high < math.inf for low, high in ranges.values())):
+        raise UsageError("every node needs a finite range of values")
+    return {name: (low, high) for name, (low, high) in ranges.items()}
 
 
 def _resolved(name: str, node: Any, depths: Mapping[str, int]) -> Node:

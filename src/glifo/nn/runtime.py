@@ -17,7 +17,10 @@ _FATAL_ONLY = 4  # a log severity
 
 
 class Session:
-    """Predicts with the weights that the graph has now, on `threads` cores. Any number of threads may share it."""
+    """Predicts with the weights that the graph has now, on `threads` cores. Any number of threads may share it.
+
+    A graph that was calibrated runs in 8 bits, which is about twice as fast, and less exact.
+    """
 
     def __init__(self, graph: Graph, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
@@ -38,5 +41,5 @@ class Session:
         try:
             return dict(zip(self._graph.outputs, self._session.run(None, {INPUT: inputs}), strict=True))
         except Exception:
-            self._graph.checked(inputs)  # says what is wrong with the pictures, and takes too long to go first
+            self._graph.predict(inputs[:0])  # says what is wrong with the pictures, and takes too long to go first
             raise
