@@ -10,9 +10,8 @@ from glifo.document import Box, Cell, Ruling
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.lattice import Lattice
-from glifo.recognition.alphabets import CAPITAL_HIGH, among
 from glifo.recognition.model import Model
-from glifo.recognition.naming import windows_of
+from glifo.recognition.naming import seen
 from glifo.recognition.windows import NATURAL_PITCH, Geometry
 
 
@@ -64,13 +63,12 @@ def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) ->
         centres = Lattice.of(own.centres, block).points_at(block.columns + 1j * block.rows)
         pitches = np.full(count, block.cell.pitch)
         own = replace(own, strips=np.zeros(count, int), centres=centres, advances=pitches, fixed_pitch=np.ones(count))
-    tall = among(model.alphabet, CAPITAL_HIGH)[own.classes]
-    windows, widths = windows_of(own, view.pyramid, model.geometry, tall), None
+    (windows, scores), widths = seen(own, view.pyramid, model), None
     if not block.cell and isinstance(model.geometry, Geometry):
         widths = (own.boxes[:, 2] - own.boxes[:, 0]) / own.cap_heights * model.geometry.pitch / NATURAL_PITCH
     boxes, shapes = view.in_picture(own.boxes), np.arange(count)
     return Evidence(
-        model.alphabet, own.scores, boxes, block.rows, block.columns, shapes, windows, block.cell, widths, block.ruling
+        model.alphabet, scores, boxes, block.rows, block.columns, shapes, windows, block.cell, widths, block.ruling
     )
 
 
