@@ -28,9 +28,11 @@ NOTHING = ""
 
 SUFFIX = ".bin"
 BUILT_IN = ("print", "digits")
+HANDS = "hands"  # the line network that locates glyphs by themselves: that of `print`, trained further on handwriting
 MAX_WINDOW_SIDE = 512
 WINDOWS_AT_ONCE = 4096  # bounds the memory that features and distances take
 
+_FOLDER = Path(__file__).parents[1] / "models"
 # The name in the file, and where the class lives. Reading imports only the library that it needs.
 _CLASSIFIERS = {
     "line network": ("glifo.recognition.line_network", "LineNetwork"),
@@ -117,7 +119,9 @@ class Model:
 
     @property
     def locator(self) -> LineNetwork:
-        return self.classifier if isinstance(self.classifier, LineNetwork) else load("print").locator
+        if isinstance(self.classifier, LineNetwork):
+            return self.classifier
+        return _built_in(HANDS if isinstance(self.geometry, Isolated) else "print").locator
 
     @cached_property
     def blanks(self) -> Ints:
@@ -174,7 +178,7 @@ def load(source: Model | StrPath | BinaryIO = "print") -> Model:
 def locate(name: StrPath) -> Path:
     """The file that `load` opens for a name. A built-in name wins: `digits.bin` or `./digits` is the user's own."""
     if isinstance(name, str) and name in BUILT_IN:
-        return Path(__file__).parents[1] / "models" / f"{name}{SUFFIX}"
+        return _FOLDER / f"{name}{SUFFIX}"
     for path in (name, f"{os.fspath(name)}{SUFFIX}"):
         if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (pathlib raises on odd names)
             return Path(path)
@@ -189,7 +193,7 @@ def is_model_file(path: Path) -> bool:
 
 @cache
 def _built_in(name: str) -> Model:
-    return load(locate(name))
+    return load(_FOLDER / f"{name}{SUFFIX}")
 
 
 def _fields(value: Any) -> storage.State:
