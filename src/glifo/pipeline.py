@@ -11,6 +11,7 @@ from glifo.recognition.adapting import adapt
 from glifo.recognition.cells import ask_cells
 from glifo.recognition.evidence import Observation, evidence_of
 from glifo.recognition.frames import settle_frames
+from glifo.recognition.margins import without_margins
 from glifo.recognition.model import Model
 from glifo.recognition.orientation import read_upright
 from glifo.recognition.scripts import settle_scripts
@@ -25,6 +26,7 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
     if tiled := read_tiled(pixels, model):
         return Observation(tuple([tiled] if model.plain else settle_scripts([tiled], allowed)))
     view, glyphs, blocks, unread = locate(pixels, model, every_mark)
+    blocks = blocks if every_mark else without_margins(blocks, glyphs, model.lessons)
     blocks = [pane for block in blocks for pane in split_panes(block, glyphs, model.alphabet, view.pyramid[0])]
     evidence = (without_cursor(second_look(evidence_of(block, glyphs, view, model), model)) for block in blocks)
     adapted = settle_scripts([settle_frames(adapt(block, model)) for block in evidence], allowed)

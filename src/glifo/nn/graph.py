@@ -138,7 +138,9 @@ class Graph:
         """Note the range of each node's values on these typical pictures. A `Session` then computes in 8 bits."""
         values, _ = self._run(self._checked(pictures)[0], keep=())
         ends = {name: np.quantile(each, (CLIPPED, 1 - CLIPPED)).tolist() for name, each in values.items()}
-        self.ranges = _checked_ranges({name: (min(low, 0), max(high, 1e-6)) for name, (low, high) in ends.items()}, self)
+        self.ranges = _checked_ranges(
+            {name: (min(low, 0), max(high, 1e-6)) for name, (low, high) in ends.items()}, self
+        )
 
     def _run(self, pictures: Floats, keep: Container[str]) -> tuple[dict[str, Floats], dict[str, Convolved]]:
         """Every node's values, and the work of the convolutions named in `keep`."""

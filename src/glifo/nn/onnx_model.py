@@ -98,7 +98,11 @@ def _rounded(graph: Graph, name: str) -> Iterator[_Field]:
 
 def _whole(name: str, values: Floats, steps: Floats, kind: type[np.integer]) -> Iterator[_Field]:
     """A constant as whole numbers, with a step for each place of its first axis."""
-    parts = {"bytes": np.rint(values.T / steps).T.astype(kind), "step": steps.astype(np.float32), "zero": np.zeros(len(steps), kind)}
+    parts = {
+        "bytes": np.rint(values.T / steps).T.astype(kind),
+        "step": steps.astype(np.float32),
+        "zero": np.zeros(len(steps), kind),
+    }
     yield from (_constant(f"{part}-{name}", array) for part, array in parts.items())
     yield _operator("DequantizeLinear", [f"{part}-{name}" for part in parts], name, axis=0)
 

@@ -74,6 +74,8 @@ class Lesson:
     pairs: dict[str, dict[str, int]] = field(default_factory=dict)
     """How often, in a transcript, a first text is followed by a second. A space stands for any gap or line end."""
     strips: tuple[Strip, ...] = ()
+    has_margins: bool | None = None
+    """Whether the transcript has the words that stand beside its page's main text, if there are any."""
 
     @cached_property
     def shown(self) -> frozenset[str]:

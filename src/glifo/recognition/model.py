@@ -220,6 +220,8 @@ def _build(state: storage.State) -> Model:
 
 def _lesson(state: storage.State) -> Lesson:
     strips = unpacked(state["strips"]) if state.get("strips") else ()
+    if "strips" not in state and state["kind"] == "page" and " " in state["texts"]:
+        state["has_margins"] = False  # format 1 kept what a transcript left out as examples of dirt
     return replace(Lesson(**state), texts=tuple(state["texts"]), strips=strips)
 
 

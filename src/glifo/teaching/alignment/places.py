@@ -14,6 +14,7 @@ from glifo.numerics import log_softmax
 from glifo.pipeline import locate
 from glifo.recognition.alphabets import RULES, among
 from glifo.recognition.line_network import EAGERNESS
+from glifo.recognition.margins import in_margins
 from glifo.recognition.model import Model
 from glifo.recognition.naming import windows_of
 from glifo.teaching.alignment.matching import JOINED, NEW_LINE, SPACED
@@ -38,6 +39,7 @@ class Places:
     blank: Floats
     """The chance that the ink is no glyph."""
     gaps: Ints
+    in_margin: Mask
     pyramid: Pyramid
     grain: Glyphs
     """Rules, and marks that are far too small to be among the places."""
@@ -59,6 +61,9 @@ def see(pixels: Pixels, model: Model, text: str = "") -> Places:
         among(model.alphabet, "".join(sorted(set(RULES) - set(text))))[glyphs.classes],
     )
     scores[:, model.blanks] += EAGERNESS * (eager.classifier is not model.classifier)
+    in_margin = np.zeros(len(glyphs), bool)
+    for block, is_beside in zip(blocks, in_margins(blocks, glyphs), strict=True):
+        in_margin[block.places] = is_beside
     chances, glyphs = np.exp(log_softmax(scores)), replace(glyphs, scores=scores[:, :0])
     blank = chances[:, model.blanks].sum(axis=1)
     is_grain = glyphs.cap_heights < GRAIN * _usual_height(glyphs, blank)
@@ -70,7 +75,8 @@ def see(pixels: Pixels, model: Model, text: str = "") -> Places:
     order = np.concatenate([none, *(block.places for block in blocks)])
     gaps = _past_dirt(np.concatenate([none, *map(_gaps, blocks)]), blank[order] > 0.5)
     windows = windows_of(glyphs[order], view.pyramid, model.geometry)
-    return Places(glyphs[order], windows, chances[order], blank[order], gaps, view.pyramid, glyphs[is_grain])
+    labels = chances[order], blank[order], gaps, in_margin[order]
+    return Places(glyphs[order], windows, *labels, view.pyramid, glyphs[is_grain])
 
 
 def _usual_height(glyphs: Glyphs, blank: Floats) -> float:

@@ -45,7 +45,7 @@ def lessons_of_pages(
 
 
 def _lesson(page: Study, model: Model) -> Lesson:
-    lesson = Lesson(PurePath(page.name).name, "page", key=page.key, pairs=page.pairs)
+    lesson = Lesson(PurePath(page.name).name, "page", key=page.key, pairs=page.pairs, has_margins=page.has_margins)
     if isinstance(model.geometry, Geometry):
         return replace(lesson, strips=page.strips)
     return replace(lesson, texts=page.texts, windows=page.windows)

@@ -36,6 +36,7 @@ MISMATCH = 0.15  # how likely a character is where both the model and the peers 
 INKED_LINE = 0.3  # fewer of a line's characters than this find ink by chance
 COMPLETE = 0.8  # of the page's letters and digits: a transcript that has so many leaves out only what is no text
 SHORTEST_WORD = 2  # sure letters or digits in a row, which are text whether the transcript has them or not
+FEWEST_IN_MARGINS = 6  # sure letters; fewer may be holes or icons
 DIRT_SKIP = 0.3  # the cost of passing over ink that the model calls blank
 
 
@@ -51,6 +52,7 @@ class Study:
     """Of those places."""
     strips: tuple[Strip, ...]
     pairs: dict[str, dict[str, int]]
+    has_margins: bool | None
     tokens: int
     lines: int
     fitting: int
@@ -206,8 +208,17 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
     )
     chosen = [*kept, *np.flatnonzero(texts == NO_TEXT)]
     counts = sum(token.text != UNKNOWN for token in tokens), len({token.line for token in tokens}), fitting
+    has_margins = _has_margins(places, kept, verdict) if is_complete else None
     examples = tuple(texts[chosen]), places.windows[chosen], strips
-    return Study(sight.name, sight.key, *examples, _pairs(tokens), *counts, tuple(misfits))
+    return Study(
+        sight.name, sight.key, *examples, _pairs(tokens), has_margins, *counts, tuple(misfits)
+    )
+
+
+def _has_margins(places: Places, kept: dict[int, str], verdict: Verdict) -> bool | None:
+    """Whether the transcript has the words in the margins. None if there are none."""
+    letters = np.flatnonzero(places.in_margin & verdict.wordy)
+    return None if len(letters) < FEWEST_IN_MARGINS else bool(np.isin(letters, list(kept)).mean() > 1 / 2)
 
 
 def _no_text(places: Places, matches: Ints, verdict: Verdict) -> tuple[Mask, bool]:
@@ -220,7 +231,7 @@ def _no_text(places: Places, matches: Ints, verdict: Verdict) -> tuple[Mask, boo
     legible = spare & (np.bincount(words, letters)[words] >= SHORTEST_WORD) | verdict.wordy & verdict.like_a_letter
     stretches = np.cumsum(~spare | (places.gaps == NEW_LINE))
     legible |= spare & (mean_by(legible & letters, stretches, spare) > 1 / 2)[stretches]  # the signs among those words
-    if len(matched) <= COMPLETE * (len(matches) + np.count_nonzero(legible & letters)):
+    if len(matched) <= COMPLETE * (len(matches) + np.count_nonzero(legible & letters & ~places.in_margin)):
         return no_text, False
     joined = places.gaps == JOINED
     in_word = joined & ~np.roll(spare, 1) | np.roll(joined & ~spare, -1)
