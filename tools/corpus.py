@@ -37,9 +37,10 @@ FAVOURED = {
 CHARACTERS_A_SOURCE = 600_000
 
 
-def open_corpus(rng: Random) -> dict[str, list[str]]:
+def open_corpus(rng: Random, size: int = CHARACTERS_A_SOURCE) -> dict[str, list[str]]:
+    """About `size` characters from each source."""
     corpus = {
-        name: [line for source in sources for line in _lines(find(*source), rng)]
+        name: [line for source in sources for line in _lines(find(*source), size, rng)]
         for name, sources in (("code", CODE), ("en", ENGLISH))
     }
     for locale in LOCALES:
@@ -49,16 +50,16 @@ def open_corpus(rng: Random) -> dict[str, list[str]]:
             re.sub(r'"\n"|%\(\w+\)\w|\{\w*\}|^"|\\n|\\|(?<= )"|"\n', "", re.sub(r'"[\w-]+: .*\\n"\n', "", messages))
         )
         if locale in FORTUNES:
-            lines += _lines(find(f"fortunes-{locale}", "games/fortunes/**/*[!t8]"), rng)
+            lines += _lines(find(f"fortunes-{locale}", "games/fortunes/**/*[!t8]"), min(size, CHARACTERS_A_SOURCE), rng)
         corpus |= {f"{locale}{copy}": lines for copy in range(FAVOURED.get(locale, 1))}
     return corpus
 
 
-def _lines(paths: list[Path], rng: Random) -> list[str]:
+def _lines(paths: list[Path], size: int, rng: Random) -> list[str]:
     text = ""
     for path in rng.sample(paths, len(paths)):
-        if len(text) < CHARACTERS_A_SOURCE:
-            text += path.read_text("utf-8", "ignore")[: CHARACTERS_A_SOURCE // 10]
+        if len(text) < size:
+            text += path.read_text("utf-8", "ignore")[: size // 10]
     text = re.sub(
         r"\b[BCFILS]<([^<>]*)>|^%\n|^=\w+ |\n(?=\n\n)", r"\1", unicodedata.normalize("NFC", text), flags=re.MULTILINE
     )

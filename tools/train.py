@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -26,6 +27,7 @@ from tools.stock import gather
 
 SCENES_AT_ONCE = 12
 HANDWRITTEN = 0.94  # of the scenes of the line network for handwriting; the others keep it able to tell print
+ODDITY = 0.75
 POOL = 1_500_000_000  # bytes of examples from which batches are drawn, so that the uses of each lie far apart
 FIRST_EXAMPLES = 3000  # drawn before the first step
 WEIGHT_DECAY = 0.04
@@ -128,7 +130,7 @@ def main(network: str, file: Path, mnist: Path, minutes: float, rates: tuple[flo
     else:
         model = load(file) if file.exists() else Model(ALPHABET, PRINT, architectures.line_network())
         objective, save = ReadStrips(model.locator), partial(model.save, file)
-    stock = gather(mnist, rng := Random())
+    stock = replace(gather(mnist, rng := Random()), oddity=ODDITY)
 
     def draw() -> Scene:
         return (handwriting if network == "hands" and rng.chance(HANDWRITTEN) else draw_scene)(stock, rng)

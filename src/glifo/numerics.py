@@ -46,6 +46,11 @@ def sum_by(rows: Floats, labels: Ints) -> Floats:
     return sums
 
 
+def run_means(rows: Floats, labels: Ints) -> Floats:
+    """Run × column."""
+    return np.asarray(np.add.reduceat(rows, run_starts(labels)) / np.bincount(labels)[:, None].astype(rows.dtype))
+
+
 def nearest(ordered: Array, values: Array) -> Ints:
     """For each value, the place of the nearest in a sorted array."""
     return np.asarray(np.searchsorted((ordered[1:] + ordered[:-1]) / 2, values))
@@ -88,6 +93,12 @@ def components(count: int, firsts: Ints, seconds: Ints) -> Ints:
         while (roots != roots[roots]).any():
             roots = roots[roots]
     return np.unique(roots, return_inverse=True)[1]
+
+
+def logit(chances: Floats, least: float = 1e-3) -> Floats:
+    """The log odds, of chances that are held this far from 0 and 1."""
+    held = chances.clip(least, 1 - least)
+    return np.asarray(np.log(held / (1 - held)))
 
 
 def sigmoid(log_odds: Floats) -> Floats:

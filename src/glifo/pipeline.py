@@ -1,5 +1,7 @@
 """The whole of reading: picture → lines → glyphs → blocks → evidence."""
 
+import numpy as np
+
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.detection.view import View
 from glifo.imaging.colour import to_grey
@@ -7,16 +9,16 @@ from glifo.layout.arrangement import Arrangement
 from glifo.layout.arranging import arrange, as_lines
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.panes import split_panes
-from glifo.recognition.adapting import adapt
+from glifo.recognition.adaptation import adapt
 from glifo.recognition.cells import ask_cells
+from glifo.recognition.cursors import without_cursor
 from glifo.recognition.evidence import Observation, evidence_of
 from glifo.recognition.frames import settle_frames
 from glifo.recognition.margins import without_margins
 from glifo.recognition.model import Model
 from glifo.recognition.orientation import read_upright
 from glifo.recognition.scripts import settle_scripts
-from glifo.recognition.second_look import second_look
-from glifo.recognition.sifting import LEGIBLE_BY_HAND, sift, without_cursor
+from glifo.recognition.sifting import LEAST_BY_HAND, sift, still_unread
 from glifo.recognition.tiled import read_tiled
 from glifo.recognition.windows import Isolated
 
@@ -28,17 +30,20 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
     view, glyphs, blocks, unread = locate(pixels, model, every_mark)
     blocks = blocks if every_mark else without_margins(blocks, glyphs, model.lessons)
     blocks = [pane for block in blocks for pane in split_panes(block, glyphs, model.alphabet, view.pyramid[0])]
-    evidence = (without_cursor(second_look(evidence_of(block, glyphs, view, model), model)) for block in blocks)
-    adapted = settle_scripts([settle_frames(adapt(block, model)) for block in evidence], allowed)
+    evidence = adapt([evidence_of(block, glyphs, view, model) for block in blocks], model)
+    adapted = settle_scripts([settle_frames(without_cursor(block)) for block in evidence], allowed)
     return Observation(tuple(adapted), view.boxes_of(unread))
 
 
 def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, list[Arrangement], Floats]:
     """The glyphs, their blocks, and the boxes of what is illegible. With `every_mark` that is among the glyphs."""
-    view, glyphs = read_upright(to_grey(pixels), model)
-    if isinstance(model.geometry, Isolated):  # handwriting keeps to no grid, column or paragraph
-        glyphs, unread = sift(glyphs, model.alphabet, every_mark, LEGIBLE_BY_HAND)
+    view, candidates = read_upright(to_grey(pixels), model)
+    is_by_hand = isinstance(model.geometry, Isolated)
+    least = 0 if every_mark else LEAST_BY_HAND if is_by_hand else 1 / 2
+    glyphs, unread = sift(candidates, view.pyramid[0], model, least)
+    if is_by_hand:  # handwriting keeps to no grid, column or paragraph
         return view, glyphs, as_lines(glyphs, model.alphabet), unread
-    glyphs, unread = sift(glyphs, model.alphabet, every_mark)
-    glyphs = ask_cells(view.pyramid, glyphs, model)
+    if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:
+        glyphs, more = sift(candidates, view.pyramid[0], model, least)
+        unread = still_unread(np.vstack([unread, more]), glyphs)
     return view, glyphs, arrange(glyphs, model.alphabet), unread

@@ -1,12 +1,20 @@
 """Glyphs that have been read, before they are laid out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
+
+
+class Finder(IntEnum):
+    """What vouches for a glyph's place, as bits."""
+
+    LINE = 1
+    GRID = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,11 @@ class Glyphs:
     line_odds: Floats
     centre_odds: Floats
     """Log odds: the detector's that its strip holds text, and the line network's that a glyph is centred here."""
+    contrasts: Floats
+    """The range of grey levels about its centre."""
+    finders: Ints
+    certainties: Floats
+    """The probability that it is a glyph, and that no glyph or space is wrongly put or left out beside it."""
     scores: Floats
     """Glyph × class: natural logarithms of probabilities."""
 
@@ -41,6 +54,9 @@ class Glyphs:
 
     def __getitem__(self, chosen: Ints | Mask) -> "Glyphs":
         return Glyphs(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def with_scores(self, chosen: Ints | Mask, scores: Floats) -> "Glyphs":
+        return replace(replace(self, scores=self.scores[:, :0])[chosen], scores=scores)
 
     @cached_property
     def cap_heights(self) -> Floats:
@@ -53,14 +69,6 @@ class Glyphs:
     @cached_property
     def confidences(self) -> Floats:
         return np.exp(self.scores[np.arange(len(self)), self.classes])
-
-    @cached_property
-    def legibilities(self) -> Floats:
-        """The probability of the two likeliest glyphs together: a clear 0 may still be an O. Class 0 is no glyph."""
-        unsure = np.flatnonzero(self.confidences < 0.99)
-        legibilities = self.confidences.copy()
-        legibilities[unsure] = np.exp(np.sort(self.scores[unsure, 1:], axis=1)[:, -2:]).sum(axis=1)
-        return np.asarray(legibilities * (1 - self.upside_down))
 
     @classmethod
     def joined(cls, parts: Sequence["Glyphs"]) -> "Glyphs":

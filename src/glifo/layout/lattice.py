@@ -10,7 +10,6 @@ from glifo.numerics import nearest
 
 STIFFNESS = np.array([1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1])  # a grid of one row leaves the others at their usual distance
 NEIGHBOURS = 7  # glyphs on each side
-LEVEL, JITTER = 0.002, 0.08  # a slope, and the rise in pitches that a small grid shows by chance
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,6 @@ class Lattice:
         return cls(
             *block.cell, middle, reach, coefficients, cells, (so_far[lasts] - so_far[firsts]) / (lasts - firsts + 1)
         )
-
-    @property
-    def is_level(self) -> bool:
-        """As a screen's is, and hardly any scan's."""
-        return bool(abs(self.coefficients[1].imag) < max(LEVEL * self.reach, JITTER) * self.pitch)
 
     def points_at(self, cells: Array) -> Array:
         bend = _terms((cells - self.middle) / self.reach) @ self.coefficients

@@ -85,7 +85,7 @@ def _step(graph: Graph, name: str) -> np.float32:
 
 
 def _rounded(graph: Graph, name: str) -> Iterator[_Field]:
-    """A node's values, to 8 bits and back. ONNX Runtime makes whatever lies between two such roundings an integer one."""
+    """A node's values, to 8 bits and back. ONNX Runtime does the step between two such roundings in integers."""
     if not _is_rounded(graph, name):
         yield _operator("Identity", [f"exact/{name}"], f"node/{name}")
         return

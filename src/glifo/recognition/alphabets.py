@@ -12,6 +12,7 @@ LOOK_ALIKES = ("0O", "1lI|")  # which only a designer's whim tells apart
 X_HIGH = "aemnr"  # as high as an x, and unlike their capitals
 CAPITAL_HIGH = "ABDEFGHKLMNRT23456789bdhk"  # as high as capitals, and unlike any small letter
 RULES = "_—─═▀▄"  # what a piece of a rule is taken for
+JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬╟╢╤╧╭╮╰╯"
 BOX_DRAWING = range(0x2500, 0x25A0)
 
 _CYRILLIC = "АA ВB ЕE ЅS ІI ЈJ КK МM НH ОO РP СC ТT ХX аa еe ѕs іi јj оo рp сc уy хx ЁË ёë ЇÏ їï"

@@ -68,12 +68,13 @@ def _block(draft: Draft, evidence: Evidence) -> Block | None:
 
 def _glyphs(draft: Draft, evidence: Evidence, places: Ints, spaces: Ints, is_glyph: Mask) -> tuple[Glyph, ...]:
     choices = draft.choices[places]
-    confidences = np.minimum(np.exp(draft.beliefs[places, choices]), 1)
+    shares = np.minimum(np.exp(draft.beliefs[places, choices]), 1)
+    confidences = shares * evidence.certainties[places]
     doubtful = (confidences < SURE) | draft.suspect[places] | _beside_lost(draft, evidence, places, is_glyph)
     if UNKNOWN in draft.options:
         doubtful |= choices == draft.options.index(UNKNOWN)
     texts = [draft.options[choice] for choice in choices.tolist()]
-    boxes, alternatives = map(Box._make, evidence.boxes[places].tolist()), _alternatives(draft, places, confidences)
+    boxes, alternatives = map(Box._make, evidence.boxes[places].tolist()), _alternatives(draft, places, shares)
     return tuple(map(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
 
 

@@ -22,6 +22,8 @@ class Evidence:
     alphabet: tuple[str, ...]
     scores: Floats
     """Place × alphabet: natural logarithms of probabilities. A place whose best text is blank holds no glyph."""
+    certainties: Floats
+    """The probability that nothing is wrong with the place but perhaps the choice among its likeliest classes."""
     boxes: Ints
     """Place × (left, top, right, bottom), in the user's picture."""
     rows: Ints
@@ -48,6 +50,7 @@ class Evidence:
         return replace(
             self,
             scores=self.scores[kept],
+            certainties=self.certainties[kept],
             boxes=self.boxes[kept],
             rows=self.rows[kept],
             columns=self.columns[kept],
@@ -68,7 +71,17 @@ def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) ->
         widths = (own.boxes[:, 2] - own.boxes[:, 0]) / own.cap_heights * model.geometry.pitch / NATURAL_PITCH
     boxes, shapes = view.in_picture(own.boxes), np.arange(count)
     return Evidence(
-        model.alphabet, scores, boxes, block.rows, block.columns, shapes, windows, block.cell, widths, block.ruling
+        model.alphabet,
+        scores,
+        own.certainties,
+        boxes,
+        block.rows,
+        block.columns,
+        shapes,
+        windows,
+        block.cell,
+        widths,
+        block.ruling,
     )
 
 

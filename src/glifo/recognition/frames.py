@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from glifo.recognition.alphabets import FRAME, among, kinds_of
+from glifo.recognition.alphabets import FRAME, JOINTS, among, kinds_of
 from glifo.recognition.evidence import Evidence
 
 BARE_DOUBLE_RULE = (0.3, 0.7)  # the chances that it is ═ and that it is =
 STACKED_BARS = 3  # in one column, which make a divider
-JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬╟╢╤╧╭╮╰╯"
 FEWEST_JOINTS = 2  # by which a block is known to be drawn with frames
 
 

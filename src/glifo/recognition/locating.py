@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
-from glifo.detection.lines import CAP_HEIGHT, STRIP_HEIGHT, Line, cut_strip, evened
+from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Line, cut_strip, evened
 from glifo.detection.pyramid import Pyramid
-from glifo.layout.glyphs import Glyphs
+from glifo.layout.glyphs import Finder, Glyphs
 from glifo.numerics import mean_by, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
 from glifo.recognition.model import Model
@@ -17,7 +17,9 @@ from glifo.recognition.windows import Isolated
 
 GAP = 16  # columns between strips that are read together
 COLUMNS_AT_ONCE = 1024  # keeps the network's values in the processor's cache
+ABOUT_CENTRE = np.arange(-3, 4)[:, None]  # columns
 PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"
+POSSIBLE = 0.003  # the least probability of a glyph that the sifter is asked about
 SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
 # A strip is cut again if its glyphs find it this far off, in cap heights: in its baseline, or in its size.
 MISPLACED, MISSIZED = 0.12, 0.13
@@ -34,11 +36,12 @@ class _Places:
     columns: Floats
     odds: Floats
     """That a glyph is centred here, as a logarithm."""
+    contrasts: Floats
     features: Floats
 
 
 def read_lines(pyramid: Pyramid, lines: Sequence[Line], model: Model) -> Glyphs:
-    """The glyphs that the network finds along the lines, as the model names them. Two strips may read the same ink."""
+    """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
     if isinstance(model.geometry, Isolated):
         lines = [line.adjusted(0, size) for line in lines for size in HAND_SIZES]
     glyphs, traits = _find(pyramid, lines, model.locator)
@@ -51,8 +54,13 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Line], model: Model) -> Glyphs:
     if again:
         glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
     glyphs = named(glyphs, pyramid, model)
-    is_named = np.exp(glyphs.scores).sum(axis=1) > 0.5  # a model without a blank class leaves a blank's share out
-    return glyphs[is_named & np.isin(glyphs.classes, model.blanks, invert=True)]
+    return glyphs[possible(glyphs, model)]
+
+
+def possible(glyphs: Glyphs, model: Model) -> Mask:
+    """The places that are worth sifting. A model without a blank class leaves a blank's share out of its scores."""
+    blank = np.exp(glyphs.scores[:, model.blanks]).sum(axis=1)
+    return np.asarray((blank < 1 - POSSIBLE) & (glyphs.scores.max(axis=1) > np.log(POSSIBLE)))
 
 
 def read_places(pyramid: Pyramid, lines: Sequence[Line], columns: Sequence[Floats], model: Model) -> Glyphs:
@@ -73,13 +81,14 @@ def _find(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork) -> tupl
 
 def _run(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork, asked: Sequence[Floats] | None) -> _Places:
     """At the `asked` columns, or else at every likely centre."""
-    parts = [(np.empty(0, int), np.empty(0), np.empty(0), np.empty((0, network.names.input_size), np.float32))]
+    parts = [(np.empty(0, int), *np.empty((3, 0)), np.empty((0, network.names.input_size), np.float32))]
     for batch in _batches(lines):
         # Each strip starts on a column of features, so that its reading does not depend on the strips before it.
         starts = np.cumsum([GAP, *(-(-lines[each].width // FEATURE_STEP) * FEATURE_STEP + GAP for each in batch)])
-        levels = np.zeros((STRIP_HEIGHT, starts[-1]), np.float32)
+        levels, ranges = np.zeros((STRIP_HEIGHT, starts[-1]), np.float32), np.zeros(starts[-1], np.uint8)
         for each, start in zip(batch, starts, strict=False):
-            levels[:, start : start + lines[each].width] = evened(cut_strip(pyramid, lines[each]))
+            strip, own = cut_strip(pyramid, lines[each]), slice(start, start + lines[each].width)
+            levels[:, own], ranges[own] = evened(strip), np.ptp(strip[CONTRAST_ROWS], axis=0)
         outputs = network.session.predict(levels[None, ..., None])
         odds = outputs["centres"].ravel()
         if asked is None:
@@ -87,8 +96,16 @@ def _run(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork, asked: S
         else:
             columns = np.concatenate([asked[each] + start for each, start in zip(batch, starts, strict=False)])
         owners = np.searchsorted(starts[1:-1] - GAP / 2, columns)
-        features = features_at(outputs["features"][0, 0], columns)
-        parts.append((batch[owners], columns - starts[owners], odds[columns.astype(int)], features))
+        features, at = features_at(outputs["features"][0, 0], columns), columns.astype(int)
+        parts.append(
+            (
+                batch[owners],
+                columns - starts[owners],
+                odds[at],
+                ranges[(at + ABOUT_CENTRE).clip(0, len(odds) - 1)].max(axis=0),
+                features,
+            )
+        )
     return _Places(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -136,6 +153,9 @@ def _glyphs(lines: Sequence[Line], places: _Places, scores: Floats, traits: Floa
         light=np.array([line.light for line in lines], bool)[places.strips],
         line_odds=np.array([line.odds for line in lines])[places.strips],
         centre_odds=places.odds,
+        contrasts=places.contrasts,
+        finders=np.full(len(scores), Finder.LINE),
+        certainties=np.ones(len(scores)),
         scores=scores,
     )
 

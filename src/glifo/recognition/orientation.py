@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glifo.arrays import Pixels
+from glifo.arrays import Mask, Pixels
 from glifo.detection.detector import built_in_detector, vote
 from glifo.detection.tracing import trace_lines
 from glifo.detection.view import View
@@ -18,10 +18,10 @@ def read_upright(grey: Pixels, model: Model) -> tuple[View, Glyphs]:
     view, glyphs, is_sideways = _read(grey, 0, model)
     others = [_read(grey, 1, model)] if is_sideways else []
     for turned, seen, _ in [(view, glyphs, is_sideways), *others]:
-        if seen.upside_down.sum() > len(seen) / 4:
+        if _are_named(seen, model) @ (seen.upside_down - 1 / 4) > 0:
             others.append(_read(grey, turned.quarters + 2, model))
     for turned, seen, _ in others:
-        if _merit(seen) > LEAST_GAIN * _merit(glyphs):
+        if _merit(seen, model) > LEAST_GAIN * _merit(glyphs, model):
             view, glyphs = turned, seen
     return view, glyphs
 
@@ -32,5 +32,9 @@ def _read(grey: Pixels, quarters: int, model: Model) -> tuple[View, Glyphs, bool
     return view, read_lines(view.pyramid, trace_lines(votes), model), is_sideways
 
 
-def _merit(glyphs: Glyphs) -> float:
-    return float(np.sum(glyphs.confidences**2 * (1 - glyphs.upside_down))) + 1
+def _are_named(glyphs: Glyphs, model: Model) -> Mask:
+    return np.isin(glyphs.classes, model.blanks, invert=True)
+
+
+def _merit(glyphs: Glyphs, model: Model) -> float:
+    return float(_are_named(glyphs, model) @ (glyphs.confidences**2 * (1 - glyphs.upside_down))) + 1

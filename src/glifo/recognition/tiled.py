@@ -45,7 +45,17 @@ def _evidence(tiling: Tiling, tiles: Tiles, model: Model) -> Evidence:
     corners = np.column_stack([columns * width, rows * height]) + tiling.origin
     boxes = tiling.factor * (_ink_boxes(cells[rows, columns]) + np.tile(corners, 2))
     cell = Cell(tiling.factor * width, tiling.factor * height)
-    return Evidence(model.alphabet, log_softmax(scores), boxes, rows, columns, np.arange(len(rows)), windows, cell)
+    return Evidence(
+        model.alphabet,
+        log_softmax(scores),
+        np.ones(len(rows)),
+        boxes,
+        rows,
+        columns,
+        np.arange(len(rows)),
+        windows,
+        cell,
+    )
 
 
 def line_scores(levels: Pixels, centres: Floats, baselines: Floats, tall: float, model: Model) -> Floats:

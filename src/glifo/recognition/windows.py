@@ -20,7 +20,6 @@ BLUR_PER_STEP = 0.4  # the Gaussian that is closest to averaging over the shrunk
 FAINTEST_CORE = 0.3  # a core is never stretched as if it were fainter than this share of its surroundings
 REVERSED_SKEW = 0.7  # a window whose levels lean this far to one side shows by itself which is the paper
 MOST_CORRECTED = 0.2  # tall heights; a measure that differs more from the network's is of something else
-STROKE = 150  # the level that even a thin stroke reaches
 FINEST_STEP = 0.85  # a level of the pyramid is sampled at this many pixels a step, or up to twice as many
 REGION_SIDE = 8192  # OpenCV samples no picture with a side past 32,767
 WINDOWS_AT_ONCE = 2048  # keeps the sampling maps in the processor's cache
@@ -94,17 +93,6 @@ def measure_capitals(windows: Pixels, geometry: Geometry) -> tuple[float, float]
     above, below = (np.minimum.accumulate(half).sum() for half in (shares[:middle][::-1], shares[middle:]))
     drop, size = (middle + below - geometry.baseline) / geometry.tall, (above + below) / geometry.tall
     return (drop, size) if abs(drop) < MOST_CORRECTED and abs(size - 1) < MOST_CORRECTED else (0, 1)
-
-
-def ink_heights(windows: Pixels, geometry: Geometry, widths: Floats | None) -> Floats:
-    """How far each glyph's ink rises above the baseline without a break, in the window's pixels."""
-    from_centre = abs(np.arange(geometry.width) + 0.5 - geometry.width / 2)
-    own = from_centre < (geometry.pitch / 2 - 1 if widths is None else np.maximum(widths[:, None, None] / 2 - 1, 1))
-    start = int(geometry.baseline - geometry.tall / 3)
-    profiles = (windows[:, :start] * own).max(axis=2)[:, ::-1]
-    return np.asarray(
-        np.minimum.accumulate(np.minimum(profiles / STROKE, 1), axis=1).sum(axis=1) + geometry.baseline - start
-    )
 
 
 def _ink(greys: Pixels, light: Mask) -> Pixels:

@@ -74,6 +74,7 @@ def _stacked(lines: list[Evidence]) -> Evidence:
     return replace(
         lines[-1],
         scores=np.concatenate([line.scores for line in lines]),
+        certainties=np.concatenate([line.certainties for line in lines]),
         boxes=np.concatenate([line.boxes for line in lines]),
         rows=np.repeat(np.arange(len(lines)), [len(line.rows) for line in lines]),
         columns=np.concatenate([line.columns - line.columns[0] for line in lines]),

@@ -71,8 +71,8 @@ class Panel:
 Content = Callable[[Panel], None]
 
 
-def listing(panel: Panel) -> None:
-    """An editor, a terminal or a typed page."""
+def listing(panel: Panel, lines: Callable[[int], Iterator[str]] | None = None) -> None:
+    """An editor, a terminal or a typed page. `lines` gives its text, for so many columns."""
     canvas, rng, font, cap_height = panel.canvas, panel.rng, panel.type.body, panel.cap_height
     is_tight = not isinstance(font.face, OutlineFace) and rng.chance(0.65 if cap_height < 9 else 0.3)
     line_height = (
@@ -82,11 +82,11 @@ def listing(panel: Panel) -> None:
         line_height = max(len(font["│"][0].ink) - rng.randint(0, 1), round(cap_height) + 1)
     line_height *= 2 if rng.chance(0.07) else 1
     left, pitch = panel.margin(), font.space
-    lines = panel.type.writer.lines(max(int((canvas.width - left) / pitch) + rng.randint(-6, 1), 6))
+    texts = (lines or panel.type.writer.lines)(max(int((canvas.width - left) / pitch) + rng.randint(-6, 1), 6))
     number = rng.choice([1, 8, 25, 95, 1200]) if rng.chance(0.25) else None
     is_coloured, is_styled, is_marked = panel.on_screen and rng.chance(0.6), rng.chance(0.25), rng.chance(0.5)
     tones = [FULL, FULL, *(rng.uniform(70, FULL) for _ in range(4))]
-    for baseline, text in zip(panel.baselines(line_height), lines, strict=False):
+    for baseline, text in zip(panel.baselines(line_height), texts, strict=False):
         if number is not None:
             text, number = f"{number:4}  {text}", number + 1
         split = rng.randint(0, len(text)) if is_styled else len(text)

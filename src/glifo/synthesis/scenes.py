@@ -4,6 +4,7 @@ Every probability and range here was set by eye, beside real ones.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import cv2
 import numpy as np
@@ -26,8 +27,10 @@ def draw_scene(stock: Stock, rng: Random) -> Scene:
     return rng.weighted(KINDS)(stock, rng)
 
 
-def window(stock: Stock, rng: Random) -> Scene:
-    grey, labels, is_dark = np.empty((rng.randint(260, 340), rng.randint(380, 560)), np.uint8), [], rng.chance(0.45)
+def window(stock: Stock, rng: Random, room: int = 1) -> Scene:
+    """Here and below, `room` multiplies the sides of the picture, and not those of its text."""
+    shape = room * rng.randint(260, 340), room * rng.randint(380, 560)
+    grey, labels, is_dark = np.empty(shape, np.uint8), [], rng.chance(0.45)
     uses: dict[tuple[Content, Use], float] = {
         (contents.listing, "code"): 44,
         (contents.listing, "bitmap"): 9,
@@ -57,6 +60,18 @@ def window(stock: Stock, rng: Random) -> Scene:
     return capture.screenshot(scene, rng)
 
 
+def terminal(stock: Stock, rng: Random, room: int = 1) -> Scene:
+    """Nothing but a grid of text, often with frames."""
+    grey = np.empty((room * rng.randint(120, 340), room * rng.randint(300, 560)), np.uint8)
+    type_ = _screen_type(stock, rng.choice(("code", "code", "bitmap")), rng)
+    level = _backdrop(grey, rng.chance(0.6), stock, rng)
+    content = partial(contents.listing, lines=type_.writer.boxes) if rng.chance(0.2) else contents.listing
+    canvas = _filled(content, grey, (1, 1), type_, stock, rng, on_screen=True)
+    return capture.screenshot(
+        Scene(grey, _blend(grey, canvas, ink.displayed(canvas.coverage, canvas.across, rng), level)), rng
+    )
+
+
 def crop(stock: Stock, rng: Random) -> Scene:
     """What a script cuts out of a screen to read one value."""
     type_ = _screen_type(stock, rng.choice(("code", "prose")), rng)
@@ -82,9 +97,9 @@ def interface(stock: Stock, rng: Random) -> Scene:
     return capture.screenshot(_maybe_cropped(capture.part(whole, left, top, left + width, top + height), rng), rng)
 
 
-def page(stock: Stock, rng: Random) -> Scene:
+def page(stock: Stock, rng: Random, room: int = 1) -> Scene:
     """A page that a PDF viewer drew, and that may have been printed and scanned."""
-    grey, labels = np.full((rng.randint(260, 340), rng.randint(400, 560)), 255, np.uint8), []
+    grey, labels = np.full((room * rng.randint(260, 340), room * rng.randint(400, 560)), 255, np.uint8), []
     for left, top, area in _panels(grey, rng.choice([0, 0, 1]), rng):
         content = rng.weighted({contents.prose: 8, contents.table: 1.2, contents.listing: 1})
         use: Use = "typed" if content is contents.listing else "prose"
@@ -97,9 +112,9 @@ def page(stock: Stock, rng: Random) -> Scene:
     return capture.scan(scene, rng) if scene.cap_height > 8 and rng.chance(0.55) else scene
 
 
-def sheet(stock: Stock, rng: Random) -> Scene:
+def sheet(stock: Stock, rng: Random, room: int = 1) -> Scene:
     """Typed or printed paper, from a book's page to a till's receipt."""
-    grey = np.full((rng.randint(340, 460), rng.randint(560, 760)), rng.uniform(175, 255), np.uint8)
+    grey = np.full((room * rng.randint(340, 460), room * rng.randint(560, 760)), rng.uniform(175, 255), np.uint8)
     if rng.chance(0.12):  # a security pattern, a stain or a grain
         cv2.addWeighted(grey, 1, clutter.photo(stock, grey.shape, rng), -rng.uniform(0.1, 0.35), 10, dst=grey)
     cv2.subtract(grey, clutter.marked_paper(grey.shape, PRINTED_CAP_HEIGHT, rng), dst=grey)
@@ -219,7 +234,8 @@ def display(stock: Stock, rng: Random) -> Scene:
 
 
 KINDS = {
-    window: 0.3,
+    window: 0.27,
+    terminal: 0.04,
     interface: 0.09,
     page: 0.07,
     sheet: 0.36,

@@ -45,6 +45,8 @@ class Stock:
     """Screenshots that a real browser took."""
     digits: Mapping[str, Pixels] = field(default_factory=dict)
     """Pictures of each handwritten digit, framed as in MNIST."""
+    oddity: float = 1
+    """Of its writers."""
     writers: dict[Face, Writer] = field(default_factory=dict)
     """A face that has none gets the usual one."""
     _recent: dict[tuple[Use, str], list[Type]] = field(default_factory=dict)
@@ -58,7 +60,7 @@ class Stock:
         body = make_font(styles[0] if rng.chance(0.7) else rng.choice(styles))
         emphasis = body.in_face(rng.choice(styles[1:] or styles)) if isinstance(body.face, OutlineFace) else body
         if body.face not in self.writers:
-            self.writers[body.face] = Writer(body.face, self.alphabet, self.corpus, rng)
+            self.writers[body.face] = Writer(body.face, self.alphabet, self.corpus, rng, self.oddity)
         recent[:] = [*recent[-RECENT_FONTS:], Type(body, emphasis, self.writers[body.face])]
         return recent[-1]
 

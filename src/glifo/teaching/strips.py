@@ -51,6 +51,9 @@ def windows_in(strip: Strip, geometry: Geometry | Isolated) -> Pixels:
         light=np.ones(count, bool),
         line_odds=np.zeros(count),
         centre_odds=np.zeros(count),
+        contrasts=np.zeros(count),
+        finders=np.zeros(count, int),
+        certainties=np.ones(count),
         scores=np.empty((count, 0)),
     )
     return windows_of(glyphs, Pyramid(np.ascontiguousarray(strip.pixels)), geometry)

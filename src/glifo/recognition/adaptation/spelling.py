@@ -1,0 +1,127 @@
+"""How common each run of characters about a glyph would be under each of its names: in general, and on this page."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from glifo import storage
+from glifo.arrays import Array, Floats
+from glifo.numerics import mean_by
+from glifo.recognition.adaptation.shortlist import Shortlist, Text
+from glifo.recognition.alphabets import SHAPES
+from glifo.recognition.model import Model
+
+FILE, FILE_KIND = Path(__file__).parents[2] / "models" / "ngrams.bin", "n-gram table"
+
+LONGEST = 5
+NGRAMS = [(length, place) for length in range(1, LONGEST + 1) for place in range(length)]
+"""Each that holds a given character: its length, and that character's place in it."""
+# An n-gram's hash chooses a slot of the table, which holds more of the hash and the logarithm of the count.
+SLOT_BITS, CHECK_BITS, COUNT_BITS = 20, 12, 4
+_FACTORS = np.cumprod(np.full(LONGEST, 0x9E3779B97F4A7C15, np.uint64))
+_SPREAD = np.uint64(0xBF58476D1CE4E5B9)
+SPACE = ord(" ")
+
+
+def fold(character: str) -> int:
+    """Spelling knows shapes, but no case, and takes one digit for another."""
+    return ord("0" if character.isdecimal() else SHAPES.get(character, character).lower()[0])
+
+
+def hashes(sums: Array) -> Array:
+    """Of n-grams, from the sums of their codes times `_FACTORS`."""
+    return np.asarray((sums ^ (sums >> np.uint64(29))) * _SPREAD)
+
+
+def sums_of(codes: Array, length: int) -> Array:
+    """For each n-gram of a text, by where it starts."""
+    return np.asarray(sliding_window_view(codes, length) @ _FACTORS[:length])
+
+
+def slots_and_checks(sums: Array) -> tuple[Array, Array]:
+    keys = (hashes(sums) >> np.uint64(64 - SLOT_BITS - CHECK_BITS)).view(np.int64)
+    return keys >> CHECK_BITS, keys & (2**CHECK_BITS - 1)
+
+
+def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[Floats, Floats]:
+    """Entry × feature: the counts for each entry, and how well the text around it is spelt."""
+    exact, folded = _codes(model.alphabet)
+    at = np.arange(len(text.classes)) + shortlist.words + LONGEST  # among the spaces
+    page, plain = np.full((2, at[-1] + LONGEST + 1), SPACE, np.uint64)
+    page[at], plain[at] = exact[text.classes], folded[text.classes]
+    known = _commonness(_sums_with(plain, at[shortlist.places], folded[shortlist.names]))
+
+    confidences = np.ones(len(page), np.float32)
+    confidences[at] = text.confidences**2
+    lengths = range(1, LONGEST + 1)
+    sums, weights = [sums_of(page, each) for each in lengths], [confidences]
+    for length in lengths[1:]:
+        weights.append(weights[-1][:-1] * confidences[length - 1 :])
+    own = np.column_stack([weights[length - 1][at[shortlist.places] - place] for length, place in NGRAMS])
+    taught, counts = _taught_pairs(model)
+    bits = (32 * LONGEST * len(page) + 32 * len(taught)).bit_length() - 2
+
+    def slots(sums: Array) -> Array:
+        return (hashes(sums) >> np.uint64(64 - bits)).view(np.int64)
+
+    table = np.bincount(slots(np.concatenate([*sums, taught])), np.concatenate([*weights, counts]), 2**bits)
+    seen = table[slots(_sums_with(page, at[shortlist.places], exact[shortlist.names]))]
+    seen -= own * (shortlist.names == text.classes[shortlist.places])[:, None]
+
+    fluency = []
+    for length in (3, LONGEST):
+        commonness = _commonness(sums_of(plain, length)[at - length // 2])
+        groups = shortlist.words, shortlist.rows, np.zeros_like(at)
+        fluency += [mean_by(commonness, labels)[labels[shortlist.places]] for labels in groups]
+    return np.column_stack([known, np.log1p(3 * seen.clip(0)) / 3]), np.column_stack(fluency)
+
+
+def _sums_with(codes: Array, places: Array, names: Array) -> Array:
+    """Entry × NGRAMS, with each name in its place."""
+    windows = sliding_window_view(codes, 2 * LONGEST - 1)[places - LONGEST + 1]
+    windows[:, LONGEST - 1] = names
+    return np.asarray(windows @ _factors_by_ngram())
+
+
+@cache
+def _factors_by_ngram() -> Array:
+    factors = np.zeros((2 * LONGEST - 1, len(NGRAMS)), np.uint64)
+    for number, (length, place) in enumerate(NGRAMS):
+        factors[LONGEST - 1 - place :, number][:length] = _FACTORS[:length]
+    return factors
+
+
+def _commonness(sums: Array) -> Floats:
+    slots, checks = slots_and_checks(sums)
+    entries = _table()[slots]
+    return np.asarray((entries >> COUNT_BITS == checks) * (entries & (2**COUNT_BITS - 1)) * np.float32(1 / 5))
+
+
+@cache
+def _table() -> Array:
+    return storage.load(FILE, FILE_KIND, lambda state: np.asarray(state["slots"]))
+
+
+@lru_cache(maxsize=8)
+def _codes(alphabet: tuple[str, ...]) -> Array:
+    """(Exact, folded) × class."""
+    return np.array([(_code(text), fold(text[:1] or " ")) for text in alphabet], np.uint64).T
+
+
+def _code(text: str) -> int:
+    return sum(ord(character) * 31**place for place, character in enumerate(SHAPES.get(text, text) or " ")) % 2**64
+
+
+@lru_cache(maxsize=8)
+def _taught_pairs(model: Model) -> tuple[Array, Floats]:
+    """The sums of the pairs in the transcripts that taught the model, and their counts."""
+    pairs = [
+        (_code(first), _code(second), count)
+        for lesson in model.lessons
+        for first, counts in lesson.pairs.items()
+        for second, count in counts.items()
+    ]
+    table = np.array(pairs, np.uint64).reshape(-1, 3)
+    return table[:, :2] @ _FACTORS[:2], table[:, 2].astype(np.float32)

@@ -1,0 +1,101 @@
+"""The one place that decides what is text, what is text that cannot be read, and what is neither.
+
+The line network offers many candidates: glyphs, but also icons, rules, dust, and the same ink read twice. A small
+network, the sifter, judges each by how it was read and by what stands around it.
+"""
+
+from dataclasses import replace
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.layout.glyphs import Glyphs
+from glifo.layout.phrases import phrase_numbers
+from glifo.nn import Network
+from glifo.numerics import extents, mean_by, overlapping_pairs
+from glifo.recognition.model import Model
+from glifo.recognition.sifting.candidates import Candidates
+from glifo.recognition.sifting.features import describe
+
+FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
+
+LEAST_BY_HAND = 0.25  # whoever asks for handwriting expects no icons
+CORE = 0.3  # of a cell, each way from its centre: two candidates whose cores overlap have read the same ink
+ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
+UNREAD_GLYPHS = 1.5  # as expected among what is dropped of a phrase; fewer only put their neighbours in doubt
+SPACE = 0.4  # cap heights that a dropped candidate must leave between its neighbours, to part them
+
+
+class Verdict(IntEnum):
+    """The sifter's outputs."""
+
+    NO_GLYPH = 0
+    MISREAD = 1  # or located badly
+    RIGHT = 2
+
+
+@cache
+def built_in_sifter() -> Network:
+    return Network.load(FILE)
+
+
+def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tuple[Glyphs, Floats]:
+    """The candidates that are glyphs with more than the `least` probability, and the boxes of text that is unread."""
+    if not len(glyphs):
+        return glyphs, np.empty((0, 4))
+    candidates, phrases = Candidates.of(glyphs, model), phrase_numbers(glyphs)
+    verdicts = built_in_sifter().predict(describe(candidates, grey))
+    real, right = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    kept = real > least if least else candidates.presences > 1 / 2
+    outread = _outread(candidates, kept, right)
+    kept &= ~outread
+    if least:
+        kept &= (np.bincount(phrases, kept * (right - ILLEGIBLE * real)) > -ILLEGIBLE)[phrases]
+    lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
+    unread = np.flatnonzero(~(kept | outread) & (np.bincount(phrases, lost) > UNREAD_GLYPHS)[phrases])
+    groups = np.unique(phrases[unread], return_inverse=True)[1]
+    boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
+    return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
+
+
+def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
+    """Those that these glyphs do not cover by half."""
+    left, top, right, bottom = np.vstack([boxes, glyphs.boxes]).T
+    box, glyph = np.sort(overlapping_pairs(left, top, right, bottom), axis=0)
+    is_inside = (box < len(boxes)) & (glyph >= len(boxes))
+    box, glyph = box[is_inside], glyph[is_inside] - len(boxes)
+    is_level = abs(glyphs.centres.imag[glyph] - (top + bottom)[box] / 2) < glyphs.cap_heights[glyph] / 2
+    return np.asarray(
+        boxes[np.bincount(box, is_level * glyphs.advances[glyph], len(boxes)) < (right - left)[: len(boxes)] / 2]
+    )
+
+
+def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
+    """Candidates on ink that another strip has read better."""
+    glyphs, words = candidates.glyphs, candidates.words
+    xs, ys, across, down = glyphs.centres.real, glyphs.centres.imag, CORE * glyphs.advances, CORE * glyphs.cap_heights
+    one, other = overlapping_pairs(xs - across, ys - down, xs + across, ys + down)
+    # By word, since half of a line may be in reverse video; and by strip, so that one seldom gives way in the middle.
+    merits = sum(
+        np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
+        for each in (words, glyphs.strips)
+    )
+    merits = np.where(kept, merits, -1)
+    winners, losers = np.where(merits[one] < merits[other], (other, one), (one, other))
+    outread = np.zeros(len(glyphs), bool)
+    outread[losers[(glyphs.strips[one] != glyphs.strips[other]) & kept[winners]]] = True
+    return np.asarray(outread | (mean_by(outread, words, kept) > 1 / 2)[words])
+
+
+def _closed_up(text: Glyphs, places: Ints, real: Floats, lost: Floats, phrases: Ints) -> Glyphs:
+    """With the spaces that dropped candidates leave, and with the doubt whether they were rightly dropped."""
+    gaps = abs(np.diff(text.centres, prepend=text.centres[:1])) - (text.advances + np.roll(text.advances, 1)) / 2
+    parted = (np.diff(places, prepend=places[:1]) > 1) & (gaps > SPACE * text.cap_heights)
+    spaced = np.maximum(text.spaced, parted)
+    is_inside = np.append(False, np.diff(phrases) == 0)
+    beside = np.maximum(np.roll(lost, 1) * is_inside, np.roll(lost * is_inside, -1))
+    sure_of_space = np.where(np.diff(phrases[places], prepend=-1) == 0, np.maximum(spaced, 1 - spaced), 1)
+    return replace(text, spaced=spaced, certainties=(real * (1 - beside))[places] * sure_of_space)

@@ -1,0 +1,48 @@
+"""Places that may hold a glyph, each with the name that it has if it does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Mask
+from glifo.layout.glyphs import Glyphs
+from glifo.recognition.model import Model
+
+SURE = 0.999  # with more confidence than this, the other classes are not looked at
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Every array has an entry for each of `glyphs`."""
+
+    glyphs: Glyphs
+    model: Model
+    presences: Floats
+    """The probability that there is a glyph, by the classifier."""
+    names: Ints
+    shares: Floats
+    """Of that probability: those of its name and of the next likeliest, since a clear 0 may still be an O."""
+    words: Ints
+
+    @classmethod
+    def of(cls, glyphs: Glyphs, model: Model) -> "Candidates":
+        presences, names, shares = np.ones(len(glyphs)), glyphs.classes.copy(), np.tile((1.0, 0.0), (len(glyphs), 1))
+        unsure = np.flatnonzero((glyphs.confidences < SURE) | np.isin(names, model.blanks))
+        chances, rows = np.exp(glyphs.scores[unsure]), np.arange(len(unsure))
+        chances[:, model.blanks] = 0
+        presences[unsure], names[unsure] = chances.sum(axis=1).clip(1e-12, 1), chances.argmax(axis=1)
+        best, chances[rows, names[unsure]] = chances[rows, names[unsure]], 0
+        shares[unsure] = np.column_stack([best, chances.max(axis=1)]) / presences[unsure, None]
+        words = np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0)) - 1
+        return cls(glyphs, model, presences, names, shares, words)
+
+    def as_glyphs(self, kept: Mask) -> Glyphs:
+        """These, with scores by which each is at least as likely to have its name as to be no glyph."""
+        faint = np.flatnonzero((self.presences < SURE)[kept])
+        scores, best = self.glyphs.scores[kept], np.log(self.shares[kept, 0][faint, None] / 2)
+        blanks = np.minimum(scores[faint[:, None], self.model.blanks], best)
+        scores[faint] += np.log1p(-np.exp(blanks).sum(axis=1, keepdims=True) / 2) - np.log(
+            self.presences[kept][faint, None]
+        )
+        scores[faint[:, None], self.model.blanks] = blanks - np.log(2)
+        return self.glyphs.with_scores(kept, scores)

@@ -1,0 +1,130 @@
+"""What the sifter is told of each candidate. Lengths are in cap heights, and every feature is of the order of 1."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Pixels
+from glifo.document import UNKNOWN
+from glifo.layout.glyphs import Finder, Glyphs
+from glifo.layout.phrases import phrase_numbers
+from glifo.numerics import extents, logit, mean_by, overlapping_pairs, quantile, run_means
+from glifo.recognition.alphabets import DIGIT, FRAME, JOINTS, LOWER, UPPER, among, kinds_of
+from glifo.recognition.sifting.candidates import Candidates
+
+# Characters that something else is often taken for: dust, rules, borders, solid shapes and icons.
+LOOKS = (".,·•'`’‘:;\"", "_", "-–—─═=", "|│║", "lI1!i", "{}[]()/\\", JOINTS, "█▀▄▌▐░▒▓■●", "<>^vVxX×+oO0*", UNKNOWN)
+REACH = (14, 3.5)  # across and down, within which other phrases speak for one
+SAME_SIZE = 0.18  # the logarithm of a ratio
+SIZE_BINS = np.arange(1, 7, SAME_SIZE / 2)
+
+
+def describe(candidates: Candidates, grey: Pixels) -> Floats:
+    """Candidate × feature: its own, those of its neighbours, word and phrase, and some of the page."""
+    glyphs, phrases = candidates.glyphs, phrase_numbers(candidates.glyphs)
+    looks = _looks(candidates.model.alphabet)[candidates.names]
+    clarities = candidates.presences * candidates.shares.sum(axis=1) ** 2
+    letters = clarities**2 * looks[:, :3].sum(axis=1)
+    own = np.column_stack([*_readings(candidates), *_in_page(glyphs, letters, grey), looks]).astype(np.float32)
+    follows = np.append(False, np.diff(glyphs.strips) == 0)
+    gaps = abs(np.diff(glyphs.centres, prepend=0)) - (glyphs.advances + np.roll(glyphs.advances, 1)) / 2
+    gaps = np.where(follows, np.minimum(gaps / glyphs.cap_heights, 2), 2)
+    repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
+    brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
+    page = [np.log1p(letters.sum()) / 4, clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
+    page += np.log1p(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
+    columns = (
+        own,
+        *(run_means(own, labels)[labels] for labels in (candidates.words, phrases)),
+        np.roll(brief, 1, axis=0) * follows[:, None],
+        np.roll(brief * follows[:, None], -1, axis=0),
+        *(np.roll(each, shift) for each in (gaps, repeats) for shift in (0, -1)),
+        *(np.log(np.bincount(labels))[labels] / 2 for labels in (candidates.words, phrases)),
+        *(np.log1p(np.bincount(labels, letters))[labels] / 2 for labels in (candidates.words, phrases, glyphs.strips)),
+        _company(glyphs, phrases, clarities, letters)[phrases],
+        np.broadcast_to(np.float32(page), (len(glyphs), len(page))),
+    )
+    return np.concatenate([each.reshape(len(glyphs), -1) for each in columns], axis=1, dtype=np.float32)
+
+
+@lru_cache(maxsize=8)
+def _looks(alphabet: tuple[str, ...]) -> Floats:
+    """Class × (digit, small letter, capital, *LOOKS, frame)."""
+    kinds = kinds_of(alphabet)
+    masks = [kinds == DIGIT, kinds == LOWER, kinds == UPPER, *(among(alphabet, each) for each in LOOKS), kinds == FRAME]
+    return np.column_stack(masks).astype(np.float32)
+
+
+def _readings(candidates: Candidates) -> list[Array]:
+    glyphs, sizes = candidates.glyphs, candidates.glyphs.cap_heights
+    left, top, right, bottom = glyphs.boxes.T
+    return [
+        candidates.presences,
+        logit(candidates.presences) / 4,
+        logit(candidates.shares[:, 0]) / 4,
+        candidates.shares.sum(axis=1),
+        glyphs.centre_odds.clip(-8) / 3,
+        glyphs.line_odds / 2,
+        glyphs.finders & Finder.LINE > 0,
+        glyphs.finders & Finder.GRID > 0,
+        glyphs.fixed_pitch,
+        glyphs.upside_down,
+        glyphs.spaced,
+        4 * np.log(sizes / glyphs.framings),
+        np.log(sizes / 14),
+        *(each / sizes for each in (glyphs.advances, right - left, top - glyphs.centres.imag, bottom - top)),
+    ]
+
+
+def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
+    """How each compares with the page's clear letters, and how near it is to the edge."""
+    sizes, contrasts = np.log(glyphs.cap_heights), np.log(glyphs.contrasts + 2.0)
+    usual = letters >= letters.max() / 2
+    bins = np.searchsorted(SIZE_BINS, sizes)
+    of_its_size = np.convolve(np.bincount(bins, letters, len(SIZE_BINS) + 1), (0.3, 1, 1, 1, 0.3), "same")[bins]
+    xs, ys = glyphs.centres.real, glyphs.centres.imag
+    return [
+        2 * (sizes - quantile(sizes[usual], 1 / 2)).clip(-1.5, 1.5),
+        np.log1p(of_its_size) / 3,
+        contrasts - 5,
+        2 * (contrasts - quantile(contrasts[usual], 1 / 2)),
+        abs(glyphs.light - glyphs.light[usual].mean()),
+        np.minimum(np.minimum(xs, grey.shape[1] - xs) / glyphs.cap_heights, 2),
+        np.minimum(np.minimum(ys, len(grey) - ys) / glyphs.cap_heights, 2),
+    ]
+
+
+def _of_picture(grey: Pixels) -> list[float]:
+    """Whether it is a crop, and whether it is flat and has greys, as a screen does and no scan."""
+    rows = grey[:: len(grey) // 48 + 1]
+    is_flat, is_grey = rows[:, 1:] == rows[:, :-1], (rows > 0) & (rows < 255)
+    return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, is_grey.any()]
+
+
+def _company(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats) -> Floats:
+    """Phrase × feature: the text that stands in line with it, and the other readings of its ink."""
+    sizes, middles, clear = (mean_by(each, phrases) for each in (glyphs.cap_heights, glyphs.centres.imag, clarities))
+    xs, halves = glyphs.centres.real, glyphs.advances / 2
+    lefts, rights = extents(xs - halves, xs + halves, phrases)
+    across, down = np.outer(REACH, sizes / 2)
+    pairs = overlapping_pairs(lefts - across, middles - down, rights + across, middles + down)
+    one, other = np.append(*pairs), np.append(*pairs[::-1])
+    growths, rises = (
+        np.log(sizes[other] / sizes[one]),
+        abs(middles[one] - middles[other]) / np.maximum(sizes[one], sizes[other]),
+    )
+    shared = np.minimum(rights[one], rights[other]) - np.maximum(lefts[one], lefts[other])
+    covered = (shared / (rights - lefts)[one]).clip(0) * (rises < 0.7)
+    alike = np.exp(-((growths / SAME_SIZE) ** 2)) * (covered == 0)
+    edges = np.minimum(abs(lefts[one] - lefts[other]), abs(rights[one] - rights[other]))
+    supports = (
+        alike * weights[other] * is_placed
+        for weights in (np.bincount(phrases, letters), np.bincount(phrases, clarities))
+        for is_placed in (rises < 0.15, (rises > 1) & (shared > -sizes[one]), edges < sizes[one] / 4)
+    )
+    rivals = (
+        covered * weights[other] * is_sized
+        for weights in (clear, np.log1p(np.bincount(phrases, letters)))
+        for is_sized in (growths < -SAME_SIZE, abs(growths) <= SAME_SIZE, growths > SAME_SIZE)
+    )
+    return np.log1p(np.column_stack([np.bincount(one, each, len(sizes)) for each in (*supports, *rivals)])) / 2
