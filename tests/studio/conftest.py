@@ -4,12 +4,17 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 
 import httpx
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from studio.using import OTHER, TEXT, with_doubts
 
-TEXT = "the quick zebra ate a pizza\n  and dozed in the breeze\nwhile five boxers jumped"
+from glifo.proofreading import Proof
+from glifo.proofreading.shapes import Shapes
+from glifo.studio.archive import Archive
 
 
 @pytest.fixture(scope="session")
@@ -22,8 +27,8 @@ def font():
 
 @pytest.fixture(scope="session")
 def draw(font):
-    def draw(text=TEXT, font=font, pitch=12):
-        picture = Image.new("RGB", (36 * pitch, 160), "white")
+    def draw(text=TEXT, pitch=12):
+        picture = Image.new("RGB", ((max(map(len, text.split("\n"))) + 9) * pitch, 190), "white")
         for row, line in enumerate(text.split("\n")):
             for column, character in enumerate(line):
                 ImageDraw.Draw(picture).text((20 + pitch * column, 20 + 30 * row), character, "black", font)
@@ -36,6 +41,19 @@ def draw(font):
 def picture(draw, tmp_path):
     draw().save(tmp_path / "zebra.png")
     return tmp_path / "zebra.png"
+
+
+@pytest.fixture
+def pictures(picture, draw, tmp_path):
+    draw(OTHER).save(tmp_path / "zz.png")
+    return [picture, tmp_path / "zz.png"]
+
+
+@pytest.fixture
+def book(draw, tmp_path):
+    pages = [draw(f"this is the {word} page\nof a short book") for word in ("first", "second", "third")]
+    pages[0].save(tmp_path / "book.pdf", save_all=True, append_images=pages[1:], quality=95)
+    return tmp_path / "book.pdf"
 
 
 class Studio:
@@ -56,6 +74,21 @@ class Studio:
         self.process.kill()
         assert b"Traceback" not in self.process.communicate()[1]
 
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def doubt(self, characters):
+        """Restart as if the model had doubted these characters and no others."""
+        self.kill()
+        with closing(Archive(self.folder / "studio.sqlite")) as archive:
+            contents = archive.load(shapes := Shapes())
+            for key, proof in contents.proofs.items():
+                reading = replace(proof.reading, page=with_doubts(proof.reading.page, characters))
+                contents.entries |= contents.with_proofs({key: Proof.of(reading)})
+            archive.save(contents, shapes)
+        self.start()
+
 
 @pytest.fixture(scope="session")
 def running_studio(tmp_path_factory):
@@ -66,30 +99,45 @@ def running_studio(tmp_path_factory):
 
 @pytest.fixture
 def studio(running_studio):
-    running_studio.client.delete("/api/files").raise_for_status()
-    running_studio.client.put("/api/model?name=print").raise_for_status()
+    if running_studio.process.poll() is not None:
+        running_studio.start()
+    for path in ("files", "history", *(f"models/{model.stem}" for model in running_studio.folder.glob("models/*"))):
+        running_studio.client.delete(f"/api/{path}").raise_for_status()
     return running_studio
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=12_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.fixture(scope="session")
+def tab(browser):
+    """One for all tests, since a new one takes longer than most of them."""
+    return browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+
+
 @pytest.fixture
-def page(browser, studio):
-    """The studio's page, which must neither throw nor ask any other server for anything."""
+def page(tab, studio):
+    """The studio's page, 1280 pixels wide, which must neither throw nor ask any other server for anything."""
     faults = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith((studio.url, "blob:")) or faults.append(request.url))
-        page.goto(studio.url)
-        yield page
+    watchers = {
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda request: request.url.startswith((studio.url, "blob:")) or faults.append(request.url),
+    }
+    for event, watcher in watchers.items():
+        tab.on(event, watcher)
+    tab.set_default_timeout(12_000)
+    tab.goto(studio.url)
+    yield tab
+    tab.evaluate("localStorage.clear()")
+    tab.goto("about:blank")
+    for event, watcher in watchers.items():
+        tab.remove_listener(event, watcher)
     assert not faults

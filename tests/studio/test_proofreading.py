@@ -1,15 +1,25 @@
 """The library under the studio."""
 
+import re
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from studio.using import TEXT, with_doubts
 
 import glifo
-from glifo.document import UNKNOWN
+from glifo.document import UNKNOWN, Document
+from glifo.errors import UsageError
+from glifo.formats import NAMES, render
 from glifo.imaging.opening import open_picture
 from glifo.proofreading import Correction, Proofreader
+from glifo.proofreading.proofs import Reading
+from glifo.proofreading.rereading import reread
 
+ROOT = Path(__file__).parents[2]
 LOOK_ALIKES = "0O 1lI 5S 8B ., i: ce\nO0 Il1 S5 B8 ,. :i ec\n'a' -b- _c_ ,d,"
 
 
@@ -18,8 +28,8 @@ def sighting(draw):
     return Proofreader(glifo.load()).sight(open_picture(draw()))
 
 
-def proofreader_of(sighting, corrections=()):
-    proofreader = Proofreader(glifo.load(), corrections)
+def proofreader_of(sighting):
+    proofreader = Proofreader(glifo.load())
     proofreader.add("a", sighting)
     return proofreader
 
@@ -36,14 +46,14 @@ def lines(proofreader, key="a"):
 def test_each_character_is_one_shape_and_look_alikes_are_not_merged(draw):
     proofreader = Proofreader(glifo.load())
     proofreader.add("a", proofreader.sight(open_picture(draw(LOOK_ALIKES))))
-    truth, shapes = "".join(LOOK_ALIKES.split()), proofreader.proofs["a"].shapes.tolist()
+    truth, shapes = "".join(LOOK_ALIKES.split()), proofreader.proofs["a"].reading.shapes.tolist()
     assert len(set(zip(truth, shapes, strict=True))) == len(set(truth)) == len(set(shapes))
 
 
 def test_a_name_reaches_noisy_copies_on_a_page_added_later(sighting, draw):
     proofreader = proofreader_of(sighting)
     assert proofreader.correct(at(proofreader, 8, "Z")) == 5
-    noisy = np.asarray(draw().convert("L")) * 0.7 + np.random.default_rng(0).normal(50, 3, (160, 432))
+    noisy = np.random.default_rng(0).normal(np.asarray(draw().convert("L")) * 0.7 + 50, 3)
     proofreader.add("b", proofreader.sight(open_picture(noisy.astype(np.uint8))))
     assert lines(proofreader, "b")[0] == "the quick Zebra ate a piZZa"
 
@@ -69,33 +79,90 @@ def test_a_space_keeps_the_column_and_no_text_closes_it(sighting, text, expected
     assert lines(proofreader)[0] == expected
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(
-    st.lists(st.tuples(st.integers(0, 21), st.text("aez ñ", max_size=8), st.sampled_from(["shape", "glyph", "line"]))),
-    st.text("thequickz ", min_size=1, max_size=40).filter(str.strip),
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"text": "a\nb"}, "line ends"),
+        ({"text": "a" * 33}, "at most"),
+        ({"x": -50}, "no glyph"),
+        ({"scope": 1}, "shape"),
+    ],
 )
-def test_any_corrections_replay_and_undo_and_a_line_reads_as_typed(sighting, steps, typed):
-    proofreader, history = proofreader_of(sighting), []
-    for step in [*steps, (0, typed, "line")]:
-        history.append(lines(proofreader))
-        proofreader.correct(at(proofreader, *step))
-    assert lines(proofreader)[0] == typed.rstrip()
-    assert all(glyph.text.strip() for line in proofreader.proofs["a"].corrected().lines for glyph in line.glyphs)
-    assert lines(proofreader_of(sighting, proofreader.corrections)) == lines(proofreader)
-    while history:
-        proofreader.undo()
-        assert lines(proofreader) == history.pop()
+def test_impossible_corrections_are_refused(sighting, changes, cause):
+    proofreader = proofreader_of(sighting)
+    with pytest.raises(UsageError, match=cause):
+        proofreader.correct(replace(at(proofreader, 0, "a"), **changes))
 
 
-def test_ink_that_the_model_cannot_read_can_be_named_and_only_then_teaches(draw):
+def test_the_manual_s_python_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/studio.md").read_text("utf-8"), re.DOTALL)[1], {})
+    changed, text = capsys.readouterr().out.split(" ", 1)
+    assert int(changed) == text.count("N") > 1
+
+
+@pytest.fixture(scope="module")
+def proof(sighting):
+    return proofreader_of(replace(sighting, page=with_doubts(sighting.page, "q"))).proofs["a"]
+
+
+def typed_over(proof, old, new):
+    return proof.replaced(start := proof.text.index(old), start + len(old), new)
+
+
+def test_a_pasted_text_stays_linked_to_the_ink(proof):
+    pasted = typed_over(proof, TEXT, "7.\n\n" + TEXT.replace("quick", "qu{PI}ck").replace("ate a ", ""))
+    assert pasted.texts[3:13] == ["q", "u", "{PI}", *"ckzebra"]
+    assert pasted.corrected().lines[-1].box == proof.corrected().lines[-1].box
+    assert not pasted.doubts
+
+
+def test_what_is_typed_after_a_deletion_gets_its_ink(proof):
+    assert typed_over(proof, "q", "").replaced(4, 4, "g").texts[3] == "g"
+
+
+EDITS = st.lists(st.tuples(st.integers(0, 80), st.integers(0, 12), st.text("az{ \n😀", max_size=6)), max_size=6)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(EDITS)
+def test_any_edits_give_the_typed_text_in_every_format_and_outlive_another_reading(proof, edits):
+    text = proof.text
+    for start, length, typed in edits:
+        start, end = min(start, len(text)), min(start + length, len(text))
+        proof, text = proof.replaced(start, end, typed), text[:start] + typed + text[end:]
+    assert proof.text == text == reread(proof, proof.reading).text
+    assert (np.diff(proof.spans.ravel(), prepend=0, append=len(text)) >= 0).all()
+    untouched = np.flatnonzero(~proof.settled)
+    assert [proof.texts[glyph] for glyph in untouched] == [proof.glyphs[glyph].text for glyph in untouched]
+    assert proof.corrected().text == "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+    for format in NAMES:
+        render(Document((proof.corrected(),)), format)
+
+
+def test_another_reading_replaces_only_what_nobody_touched(proof):
+    (block,) = proof.reading.page.blocks
+    glyphs = (tuple(glyph._replace(text=glyph.text.upper()) for glyph in line.glyphs) for line in block.lines)
+    lines = [replace(line, glyphs=own) for line, own in zip(block.lines, glyphs, strict=True)]
+    lines[0] = replace(lines[0], glyphs=lines[0].glyphs[1:])  # it misses the glyph that a person corrected
+    page = replace(proof.reading.page, blocks=(replace(block, lines=tuple(lines)),))
+    for old, new in [("t", "ť"), ("q", "q"), ("ate ", ""), ("\n  and", "\nnew line\n  and")]:
+        proof = typed_over(proof, old, new)
+    again = reread(proof, Reading(page, proof.reading.shapes[1:]))
+    assert again.text == "ťHE qUICK ZEBRA A PIZZA\nnew line\n  and DOZED IN THE BREEZE\nWHILE FIVE BOXERS JUMPED"
+
+
+def test_doubts_can_be_left_out_of_a_transcript(proof):
+    assert proof.without_doubts() == TEXT.replace("q", UNKNOWN)
+
+
+def test_ink_that_the_model_cannot_read_can_be_named(draw):
     runes = np.random.default_rng(0).integers(0, 2, (4, 6, 4)).repeat(3, axis=1).repeat(3, axis=2)
     text = np.random.default_rng(1).integers(0, 4, (4, 16))
     cells = np.pad(runes, [(0, 0), (6, 6), (2, 2)])[text]
     picture = open_picture(np.pad(255 * np.hstack(np.hstack(cells)), 20).astype(np.uint8))
     proofreader = Proofreader(glifo.load(), every_mark=True)
     proofreader.add("a", proofreader.sight(picture))
-    assert proofreader.transcript("a").count(UNKNOWN) >= len(proofreader.proofs["a"].doubts()) > 0
     for rune, name in enumerate("αβγδ"):
         proofreader.correct(at(proofreader, text.ravel().tolist().index(rune), name))
     assert lines(proofreader) == ["".join("αβγδ"[rune] for rune in row) for row in text]
-    assert proofreader.transcript("a").split("\n") == lines(proofreader)

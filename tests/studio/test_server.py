@@ -6,12 +6,12 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from glifo.errors import OutputError
-from glifo.studio.folder import Folder, Journal
+SAVED = Path(__file__).with_name("saved-by-0.1.0")
 
 
 def upload(studio, name, content):
@@ -57,23 +57,32 @@ def test_names_are_never_paths(studio, picture):
     assert "no such model" in studio.client.put("/api/model", params={"name": "../journal"}).json()["error"]
 
 
-def test_a_pdf_is_one_document_and_the_same_file_is_kept_once(studio, draw):
-    pages, content = [draw(f"this is the {word} page\nof a short book") for word in ("first", "second")], io.BytesIO()
-    pages[0].save(content, "PDF", save_all=True, append_images=pages[1:], quality=95)
+def test_the_same_file_is_kept_once_and_removed_files_can_be_deleted_for_good(studio, book):
     for _ in range(2):
-        upload(studio, "book.pdf", content.getvalue())
-    entries = studio.client.get("/api/state").json()["pages"]
-    assert [entry["title"] for entry in entries] == ["book.pdf, page 1", "book.pdf, page 2"]
-    for entry in reversed(entries):
-        read(studio, entry["key"])
-    assert [text.split()[3] for text in studio.client.get("/api/document").text.split("\f")] == ["first", "second"]
-    studio.client.delete("/api/files", params={"digest": entries[0]["file"]})
+        key = upload(studio, "book.pdf", book.read_bytes()).json()["page"]
+    assert len(studio.client.get("/api/state").json()["pages"]) == 3
+    edit = {"before": read(studio, key)["text"], "start": 0, "end": 0, "typed": "my password"}
+    studio.client.put(f"/api/pages/{key}/runs/1", json=edit).raise_for_status()
+    studio.client.delete("/api/files")
+    assert len(list((studio.folder / "pictures").iterdir())) == 1
+    studio.client.delete("/api/history")
     assert not list((studio.folder / "pictures").iterdir())
+    assert not any(b"my password" in path.read_bytes() for path in studio.folder.glob("studio.*"))
 
 
-def test_a_blank_page_has_no_glyphs(studio):
+def test_two_tabs_that_edit_one_page_both_keep_their_edits(studio, picture):
+    key = upload(studio, "a.png", picture.read_bytes()).json()["page"]
+    text = read(studio, key)["text"]
+    edits = [("a", 4, 9, "sl"), ("b", 0, 0, "See: "), ("a", 4, 9, "slow"), ("a", 4, 9, "slow"), ("c", 0, 0, "x")]
+    for run, start, end, typed in edits:
+        edit = {"before": text, "start": start, "end": end, "typed": typed}
+        studio.client.put(f"/api/pages/{key}/runs/{run}", json=edit).raise_for_status()
+    assert read(studio, key)["text"] == "See: x" + text.replace("quick", "slow")
+
+
+def test_a_blank_page_has_no_text(studio):
     Image.new("L", (50, 50), 255).save(content := io.BytesIO(), "PNG")
-    assert read(studio, upload(studio, "blank.png", content.getvalue()).json()["page"])["glyphs"] == []
+    assert read(studio, upload(studio, "blank.png", content.getvalue()).json()["page"])["text"] == ""
     assert studio.client.get("/api/shapes").json()["rows"] == []
 
 
@@ -81,23 +90,28 @@ def test_a_model_file_can_be_added(studio):
     model = studio.client.get("/api/models/print").content
     assert "mine.bin: damaged" in studio.client.post("/api/models?name=mine.bin", content=model[:-9]).json()["error"]
     studio.client.post("/api/models?name=mine.bin", content=model).raise_for_status()
-    assert studio.client.get("/api/state").json()["model"] == "mine-1"
+    assert studio.client.get("/api/state").json()["model"] == "mine"
 
 
-def test_a_bad_font_is_called_by_its_own_name(studio):
-    studio.client.post("/api/teaching/files", json={"broken.ttf": "AAAA"}).raise_for_status()
-    while (run := studio.client.get("/api/state").json()["teaching"])["status"] == "running":
-        pass
-    assert run["status"] == "failed" and run["notes"][-1]["message"].startswith("broken.ttf: ")
+@pytest.mark.parametrize(("old", "new"), [("mine", "../up"), ("mine", "Print"), ("mine", "con"), ("print", "other")])
+def test_a_model_cannot_get_a_name_that_is_a_path_or_taken(studio, old, new):
+    studio.client.post("/api/models?name=mine.bin", content=(SAVED / "models/mine-1.bin").read_bytes())
+    assert studio.client.put(f"/api/models/{old}", params={"to": new}).status_code == 400
+    assert studio.client.get("/api/state").json()["models"] == ["print", "digits", "mine"]
 
 
 @pytest.mark.parametrize(
-    ("correction", "cause"),
-    [({"text": "a\nb"}, "line ends"), ({"text": "a" * 9}, "at most"), ({"x": -5}, "no glyph"), ({"scope": 1}, "shape")],
+    ("edit", "cause"),
+    [({"end": 4}, "within"), ({"typed": "a" * 100_000}, "at most"), ({}, "no longer in the document")],
 )
-def test_impossible_corrections_are_refused(studio, correction, cause):
-    answer = studio.client.post("/api/corrections", json={"page": "a", "x": 0, "y": 0, "text": "a", **correction})
+def test_impossible_edits_are_refused(studio, edit, cause):
+    answer = studio.client.put("/api/pages/a/runs/1", json={"before": "abc", "start": 0, "end": 1, "typed": "", **edit})
     assert answer.status_code == 400 and cause in answer.json()["error"]
+
+
+def test_a_font_family_is_never_a_path(studio, font):
+    answer = studio.client.post("/api/teaching/files", params={"family": font.path}, json={"wishes": {}, "files": {}})
+    assert "not the name of a font family" in answer.json()["error"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
@@ -106,23 +120,15 @@ def test_ctrl_c_stops_it_quietly(studio, picture):
     studio.process.send_signal(signal.SIGINT)
     assert studio.process.wait(60) == 0
     studio.kill()
-    studio.start()
 
 
-def test_two_studios_never_overwrite_each_other(tmp_path):
-    first, second = Folder(tmp_path), Folder(tmp_path)
-    first.save(Journal("digits"))
-    with pytest.raises(OutputError, match="another studio"):
-        second.save(Journal())
-    assert Folder(tmp_path).load().model == "digits"
-
-
-def test_a_taken_port_a_damaged_journal_and_a_missing_extra_get_one_line(studio, tmp_path):
-    (tmp_path / "journal.bin").write_text("junk")
-    no_extra = "sys.modules['uvicorn'] = None"
-    for before, port, cause in [("", studio.port, "--port"), ("", "0", "journal.bin"), (no_extra, "0", "[studio]")]:
-        code = f"import sys, glifo.cli\n{before}\nglifo.cli.main()"
-        command = [sys.executable, "-c", code, "studio", "--no-browser", "--port", port, "--folder", tmp_path]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
-        (line,) = result.stderr.splitlines()
-        assert result.returncode and cause in line
+@pytest.mark.parametrize("cause", ["--port", "another studio", "journal.bin", "studio.sqlite", "[studio]"])
+def test_what_keeps_it_from_starting_gets_one_line(studio, tmp_path, cause):
+    if "." in cause:
+        (tmp_path / cause).write_text("junk" * 100)
+    port, folder = studio.port if cause == "--port" else "0", studio.folder if cause == "another studio" else tmp_path
+    code = "import sys, glifo.cli\n" + "sys.modules['uvicorn'] = None\n" * (cause == "[studio]") + "glifo.cli.main()"
+    command = [sys.executable, "-c", code, "studio", "--no-browser", "--port", port, "--folder", folder]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode and cause in line

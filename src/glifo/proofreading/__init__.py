@@ -1,7 +1,8 @@
-"""Correcting a reading by shape: name one glyph, and every copy of its ink follows, on every page."""
+"""A page's text as a person corrects it, linked to the ink that it was read from."""
 
 from glifo.proofreading.corrections import Correction
 from glifo.proofreading.proofreader import Proofreader
+from glifo.proofreading.proofs import Proof
 from glifo.proofreading.sighting import Sighting
 
-__all__ = ["Correction", "Proofreader", "Sighting"]
+__all__ = ["Correction", "Proof", "Proofreader", "Sighting"]

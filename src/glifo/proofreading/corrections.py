@@ -1,24 +1,25 @@
-"""What a proofreader says, and how a retyped line is shared out among its glyphs."""
+"""A correction that names a point in a picture, for programs, which have no caret."""
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from rapidfuzz.distance import Levenshtein
+import numpy as np
 
 from glifo.errors import UsageError
+from glifo.proofreading.proofs import Proof
 
 Scope = Literal["shape", "glyph", "line"]
 
-MAX_GLYPH_LENGTH = 8
+MAX_GLYPH_LENGTH = 32
 MAX_LINE_LENGTH = 10_000
+SLACK = 0.1  # of the usual glyph's height: two readers draw a full stop's box a pixel or two apart
 _NO_TEXT = {"Cc", "Cs", "Zl", "Zp"}  # control codes, halves of surrogate pairs, and line ends
 
 
 @dataclass(frozen=True)
 class Correction:
-    """The true text of the ink at a point. It names a point and not a glyph, so it outlives a change of model."""
+    """The true text of the ink at a point."""
 
     page: str
     x: float
@@ -30,24 +31,38 @@ class Correction:
     def __post_init__(self) -> None:
         if self.scope not in get_args(Scope):
             raise UsageError(f"a correction is for a shape, a glyph or a line, not {self.scope!r}")
-        text = unicodedata.normalize("NFC", self.text).expandtabs()
-        if len(text) > (limit := MAX_LINE_LENGTH if self.scope == "line" else MAX_GLYPH_LENGTH):
-            raise UsageError(f"a {self.scope} holds at most {limit:,} characters")
-        if any(unicodedata.category(character) in _NO_TEXT for character in text):
-            raise UsageError("a correction cannot hold line ends or control codes")
-        object.__setattr__(self, "text", "".join(" " if character.isspace() else character for character in text))
+        object.__setattr__(self, "text", checked(self.text, self.scope))
 
 
-def share_out(typed: str, texts: Sequence[str]) -> list[str]:
-    """Cut a retyped line into a piece for each glyph, with the spaces before it, changing as few as possible."""
-    owners = [glyph for glyph, text in enumerate(texts) for character in text if character != " "]
-    positions = [position for position, character in enumerate(typed) if character != " "]
-    ends: dict[int, int] = {}
-    for step in Levenshtein.opcodes("".join(texts).replace(" ", ""), typed.replace(" ", "")):
-        for offset, position in enumerate(positions[step.dest_start : step.dest_end]):
-            old = max(step.src_start - 1, 0) if step.tag == "insert" else step.src_start + offset
-            ends[owners[old] if owners else 0] = position + 1
-    pieces, start = [], 0
-    for glyph in range(len(texts)):
-        pieces.append(typed[start : (start := ends.get(glyph, start))])
-    return pieces
+def checked(text: str, scope: Scope) -> str:
+    """In NFC, and with plain spaces."""
+    text = unicodedata.normalize("NFC", text).expandtabs()
+    if len(text) > (limit := MAX_LINE_LENGTH if scope == "line" else MAX_GLYPH_LENGTH):
+        raise UsageError(f"a {scope} holds at most {limit:,} characters")
+    if any(unicodedata.category(character) in _NO_TEXT for character in text):
+        raise UsageError("a correction cannot hold line ends or control codes")
+    return "".join(" " if character.isspace() else character for character in text)
+
+
+def glyph_at(proof: Proof, x: float, y: float) -> int | None:
+    if not proof.glyphs:
+        return None
+    starts, ends, point = proof.reading.boxes[:, :2], proof.reading.boxes[:, 2:], np.array([x, y])
+    outside = np.maximum(starts - point, point - ends).max(axis=1)
+    near = np.flatnonzero(outside <= SLACK * np.median((ends - starts)[:, 1]))
+    offsets = np.abs((starts[near] + ends[near]) / 2 - point).sum(axis=1)
+    return int(near[offsets.argmin()]) if near.size else None
+
+
+def line_around(proof: Proof, glyph: int) -> tuple[int, int]:
+    """The start and end of its line in the text."""
+    position = proof.spans.item(glyph, 0)
+    return proof.text.rfind("\n", 0, position) + 1, f"{proof.text}\n".index("\n", position)
+
+
+def with_line(proof: Proof, glyph: int, text: str) -> Proof:
+    """With the glyph's line typed over, or gone if the text is blank."""
+    start, end = line_around(proof, glyph)
+    if text.strip():
+        return proof.replaced(start, end, text.rstrip())
+    return proof.replaced(start, end + 1, "") if end < len(proof.text) else proof.replaced(max(start - 1, 0), end, "")

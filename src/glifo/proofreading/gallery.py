@@ -1,41 +1,42 @@
 """A document's shapes by character, so that one with a wrong name stands out."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from glifo.document import Box
-from glifo.proofreading.proofreader import Proofreader
+from glifo.proofreading.proofs import Proof
 from glifo.proofreading.shapes import Shapes
 
 
 @dataclass
 class Member:
-    """The glyphs that share a shape and a text, or one glyph that was corrected alone."""
+    """Glyphs that share a shape."""
 
     text: str
     shape: int
     page: str
-    box: Box
-    """With `page`, where the first of them is."""
-    pinned: bool
+    glyph: int
+    """With `page`, the first of them."""
     settled: bool = True
     doubtful: bool = False
     count: int = 0
 
 
-def members(proofreader: Proofreader) -> list[Member]:
-    """The commonest first."""
+def members(proofs: Mapping[str, Proof], unsettled: bool = False) -> list[Member]:
+    """One for each text of each shape, or one for each shape's `unsettled` glyphs. The commonest come first."""
     found: dict[object, Member] = {}
-    for key, proof in proofreader.proofs.items():
-        for index, shape in enumerate(proof.shapes.tolist()):
-            text, pinned = proof.text_of(index), index in proof.pinned
-            if (member := found.get(identity := (key, index) if pinned else (shape, text))) is None:
-                member = found[identity] = Member(text, shape, key, proof.glyphs[index].box, pinned)
+    for key, proof in proofs.items():
+        glyphs = zip(proof.reading.shapes.tolist(), proof.texts, proof.settled.tolist(), strict=True)
+        for glyph, (shape, text, settled) in enumerate(glyphs):
+            if unsettled and settled:
+                continue
+            if (member := found.get(identity := shape if unsettled else (shape, text))) is None:
+                member = found[identity] = Member(text, shape, key, glyph)
             member.count += 1
-            if not member.doubtful and not proof.is_settled(index):
-                member.settled, member.doubtful = False, proof.glyphs[index].doubtful
+            if not member.doubtful and not settled:
+                member.settled, member.doubtful = False, proof.glyphs[glyph].doubtful
     return sorted(found.values(), key=lambda member: -member.count)
 
 

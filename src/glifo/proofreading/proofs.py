@@ -1,94 +1,126 @@
-"""One page's glyphs as they were read, and as they stand after corrections."""
+"""One page's text as it stands, and which part of it each glyph has become."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import accumulate, pairwise
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
-from glifo.arrays import Ints
-from glifo.document import Glyph, Line, Page
-from glifo.proofreading.corrections import share_out
+from glifo.arrays import Ints, Mask
+from glifo.document import UNKNOWN, Glyph, Page
+from glifo.proofreading.linking import link
+from glifo.proofreading.structure import page_of
 
 
+class Standing(IntEnum):
+    READ = 0
+    SETTLED = 1
+    """A person typed, accepted or deleted it."""
+    NAMED = 2
+    """Settled together with its whole shape, so that pages which are read later follow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a model made of a page. Its glyphs are numbered in reading order."""
+
+    page: Page
+    shapes: Ints
+    """Each glyph's number in a catalogue of `Shapes`."""
+
+    @cached_property
+    def glyphs(self) -> list[Glyph]:
+        return [glyph for line in self.page.lines for glyph in line.glyphs]
+
+    @cached_property
+    def boxes(self) -> Ints:
+        return np.array([glyph.box for glyph in self.glyphs], np.int32).reshape(-1, 4)
+
+    @cached_property
+    def doubtful(self) -> Mask:
+        return np.array([glyph.doubtful for glyph in self.glyphs], bool)
+
+
+@dataclass(frozen=True, eq=False)
 class Proof:
-    """Glyphs are numbered in reading order, and keep their numbers whatever is corrected."""
+    """Never changed once made: each edit gives a new one. The text is the work, and the rest only points into it."""
 
-    def __init__(self, page: Page, shapes: Ints, names: dict[int, str]) -> None:
-        self.page, self.shapes = page, shapes
-        self.glyphs = [glyph for line in page.lines for glyph in line.glyphs]
-        starts = accumulate((len(line.glyphs) for line in page.lines), initial=0)
-        self.lines = [range(start, end) for start, end in pairwise(starts)]
-        self._boxes = np.array([glyph.box for glyph in self.glyphs], np.int32).reshape(-1, 4)
-        self._doubtful = [index for index, glyph in enumerate(self.glyphs) if glyph.doubtful]
-        self._names = names  # of shapes, shared by all pages
-        self.pinned: dict[int, str] = {}
-        """Glyphs that were corrected alone, and no longer follow their shape."""
-        self._spaces: dict[int, int] = {}  # of every glyph in a retyped line
+    reading: Reading
+    text: str
+    spans: Ints
+    """Glyph × (start, end) in the text, in order and never overlapping. A deleted glyph keeps an empty span."""
+    standings: Ints
+    edited: bool = False
+    """Whether a person worked on this page itself, and not only on shapes that it shares."""
 
-    def forget(self) -> None:
-        self.pinned.clear()
-        self._spaces.clear()
+    @classmethod
+    def of(cls, reading: Reading) -> "Proof":
+        text, spans, end = reading.page.text, [], 0
+        for glyph in reading.glyphs:
+            start = text.index(glyph.text, end)
+            spans.append((start, end := start + len(glyph.text)))
+        return cls(reading, text, np.array(spans, np.int32).reshape(-1, 2), np.zeros(len(spans), np.int8))
 
-    def glyph_at(self, x: float, y: float) -> int | None:
-        starts, ends, point = self._boxes[:, :2], self._boxes[:, 2:], np.array([x, y])
-        inside = np.flatnonzero(((starts <= point) & (point <= ends)).all(axis=1))
-        offsets = np.abs((starts[inside] + ends[inside]) / 2 - point).sum(axis=1)
-        return int(inside[offsets.argmin()]) if inside.size else None
+    @property
+    def glyphs(self) -> list[Glyph]:
+        """As they were read."""
+        return self.reading.glyphs
 
-    def line_of(self, index: int) -> range:
-        return next(line for line in self.lines if index in line)
+    @cached_property
+    def texts(self) -> list[str]:
+        """What each glyph has become."""
+        return [self.text[start:end] for start, end in self.spans.tolist()]
 
-    def text_of(self, index: int) -> str:
-        if index in self.pinned:
-            return self.pinned[index]
-        return self._names.get(self.shapes.item(index), self.glyphs[index].text)
+    @property
+    def settled(self) -> Mask:
+        return np.asarray(self.standings != Standing.READ)
 
-    def is_settled(self, index: int) -> bool:
-        """Whether a person has named or accepted it."""
-        return index in self.pinned or index in self._spaces or self.shapes.item(index) in self._names
-
-    def glyph(self, index: int) -> Glyph:
-        """As it now stands. Its text may be blank, or hold what was typed in beside it."""
-        glyph = self.glyphs[index]
-        if not self.is_settled(index):
-            return glyph
-        return Glyph(self.text_of(index), glyph.box, 1.0, False, (), self._spaces.get(index, glyph.spaces_before))
-
+    @cached_property
     def doubts(self) -> list[int]:
-        return [index for index in self._doubtful if not self.is_settled(index)]
+        return list(np.flatnonzero(self.reading.doubtful & ~self.settled).tolist())
 
-    def retype(self, line: range, typed: str) -> None:
-        texts = [self.text_of(index) for index in line]
-        for index, text, piece in zip(line, texts, share_out(typed, texts), strict=True):
-            self._spaces[index] = len(piece) - len(piece := piece.lstrip(" "))
-            if piece != text:
-                self.pinned[index] = piece
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The text of each shape that is named here."""
+        named = np.flatnonzero(self.standings == Standing.NAMED).tolist()
+        return {self.reading.shapes.item(glyph): self.texts[glyph] for glyph in named}
+
+    def glyphs_in(self, start: int, end: int) -> range:
+        """Those that a part of the text touches, or else those that were deleted there."""
+        starts, ends = self.spans.T
+        touched = range(ends.searchsorted(start, "right"), starts.searchsorted(end))
+        return touched or range(starts.searchsorted(start), ends.searchsorted(end, "right"))
+
+    def replaced(self, start: int, end: int, typed: str) -> "Proof":
+        """With a part of the text typed over, which settles its glyphs."""
+        text, growth = self.text[:start] + typed + self.text[end:], len(typed) - (end - start)
+        spans, standings = self.spans.copy(), self.standings.copy()
+        glyphs = self.glyphs_in(start, end)
+        spans[glyphs.stop :] += growth
+        if glyphs:
+            own = slice(glyphs.start, glyphs.stop)
+            start, end = min(start, self.spans.item(glyphs[0], 0)), max(end, self.spans.item(glyphs[-1], 1))
+            before = [self.text[slice(*self.spans[glyph])] or self.glyphs[glyph].text for glyph in glyphs]
+            spans[own], standings[own] = start + link(text[start : end + growth], before), Standing.SETTLED
+        return Proof(self.reading, text, spans, standings, edited=True)
+
+    def named(self, names: Mapping[int, str]) -> "Proof":
+        """With a new text for each of these glyphs."""
+        pieces, done, growth = [], 0, np.zeros(len(self.spans), np.int32)
+        for glyph, name in sorted(names.items()):
+            start, end = self.spans[glyph].tolist()
+            pieces += [self.text[done:start], name]
+            done, growth[glyph] = end, len(name) - (end - start)
+        shifts, standings = growth.cumsum(dtype=np.int32), self.standings.copy()
+        standings[list(names)] = Standing.NAMED
+        spans = self.spans + np.column_stack([shifts - growth, shifts])
+        return replace(self, text="".join(pieces) + self.text[done:], spans=spans, standings=standings)
+
+    def without_doubts(self) -> str:
+        """The text with an unknown glyph for each doubt, since that teaches nothing."""
+        return self.named(dict.fromkeys(self.doubts, UNKNOWN)).text
 
     def corrected(self) -> Page:
-        """The page as any format can write it: blank glyphs and emptied lines are gone."""
-        blocks, numbers = [], iter(self.lines)
-        for block in self.page.blocks:
-            lines: list[Line] = []
-            blank_lines = 0
-            for line in block.lines:
-                blank_lines += line.blank_lines_before
-                if glyphs := tuple(self._inked(next(numbers))):
-                    lines.append(Line(glyphs, blank_lines if lines else 0))
-                    blank_lines = 0
-            if lines:
-                blocks.append(replace(block, lines=tuple(lines)))
-        return replace(self.page, blocks=tuple(blocks))
-
-    def _inked(self, line: range) -> Iterator[Glyph]:
-        spaces = 0
-        for glyph in map(self.glyph, line):
-            if not spaces and glyph.text and " " not in glyph.text:
-                yield glyph
-                continue
-            spaces += glyph.spaces_before
-            for part in re.findall(r" |[^ ]+", glyph.text):
-                if part != " ":
-                    yield glyph._replace(text=part, spaces_before=spaces)
-                spaces = spaces + 1 if part == " " else 0
+        """The page as any format can write it."""
+        return page_of(self.text, self.spans, self.settled, self.reading.page)

@@ -1,12 +1,11 @@
 """Group glyphs whose ink is the same, across pages."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
-from glifo.recognition.windows import Geometry, Isolated
+from glifo.proofreading.proofs import Reading
+from glifo.proofreading.sighting import WINDOW, Sighting
 
 BLUR = 0.9  # window pixels: hides sub-pixel phase and toner, and keeps a serif or a dot
 SAMPLE_STEP = 1.5  # window pixels between the samples of a blurred window
@@ -22,28 +21,29 @@ WINDOWS_AT_ONCE = 512
 class Shapes:
     """A growing catalogue. A shape is the first window that showed it, and all later ones that are close to that."""
 
-    def __init__(self, geometry: Geometry | Isolated) -> None:
-        self._core = _core(geometry)
-        self._specimens: list[Pixels] = []
+    def __init__(self) -> None:
+        self.specimens: list[Pixels] = []
         self.outlines: list[Floats] = []
         """Each shape as a vector, for measuring likeness."""
         self._readings: list[str] = []
         self._sightings = np.zeros(0, np.intp)
 
-    def identify(self, windows: Pixels, readings: Sequence[str]) -> Ints:
-        """The shape of each window, given what was read in it. Those that are like none so far become new shapes."""
-        shapes = np.empty(len(windows), np.intp)
-        for start in range(0, len(windows), WINDOWS_AT_ONCE):
+    def reading_of(self, sighting: Sighting) -> Reading:
+        """Give each glyph its shape. Windows that are like none so far become new shapes."""
+        shapes = np.empty(len(sighting.windows), np.intp)
+        for start in range(0, len(shapes), WINDOWS_AT_ONCE):
             part = slice(start, start + WINDOWS_AT_ONCE)
-            shapes[part] = self._identify(windows[part] * self._core, np.array(readings[part]))
-        return shapes
+            shapes[part] = self._identify(sighting.windows[part], np.array(sighting.readings[part]))
+        return Reading(sighting.page, shapes[sighting.shown_by])
 
-    def specimen(self, shape: int) -> Pixels:
-        """The shape's first window, without its neighbours."""
-        return self._specimens[shape]
+    def sighting_of(self, reading: Reading) -> Sighting:
+        """With one window for each shape: all that another catalogue needs to take the reading in."""
+        shapes, shown_by = np.unique(reading.shapes, return_inverse=True)
+        windows = np.array([self.specimens[shape] for shape in shapes], np.uint8).reshape(-1, *WINDOW)
+        return Sighting(reading.page, windows, shown_by, [self._readings[shape] for shape in shapes])
 
-    def _identify(self, cores: Floats, readings: Array) -> Ints:
-        outlines, shapes = _outlines(cores), np.full(len(cores), -1)
+    def _identify(self, windows: Pixels, readings: Array) -> Ints:
+        outlines, shapes = _outlines(windows.astype(np.float32)), np.full(len(windows), -1)
         if self.outlines:
             candidates = np.argsort(self._sightings, kind="stable")[-MOST_CANDIDATES:]
             known = np.stack([self.outlines[shape] for shape in candidates.tolist()])
@@ -54,8 +54,8 @@ class Shapes:
             first = new[0]
             shapes[new[_alike(outlines[new], outlines[first], readings[new] == readings[first])]] = len(self.outlines)
             self.outlines.append(outlines[first].copy())
-            self._specimens.append(cores[first].astype(np.uint8))
-            self._readings.append(readings[first])
+            self.specimens.append(windows[first].copy())
+            self._readings.append(str(readings[first]))
         counts = np.bincount(shapes, minlength=len(self.outlines))
         counts[: len(self._sightings)] += self._sightings
         self._sightings = counts
@@ -65,14 +65,6 @@ class Shapes:
 def _alike(these: Floats, those: Floats, read_alike: Mask) -> Mask:
     alike: Mask = np.abs(these - those).max(axis=1) <= np.where(read_alike, READ_ALIKE, READ_APART)
     return alike
-
-
-def _core(geometry: Geometry | Isolated) -> Floats:
-    """A weight for each of a window's columns, which fades out at the cell's edge."""
-    if isinstance(geometry, Isolated):
-        return np.ones(geometry.width, np.float32)
-    from_centre = np.abs(np.arange(geometry.width, dtype=np.float32) + 0.5 - geometry.width / 2)
-    return np.clip((geometry.pitch / 2 + 0.5 - from_centre) / 2, 0, 1)
 
 
 def _outlines(cores: Floats) -> Floats:

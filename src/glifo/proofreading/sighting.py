@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from glifo.arrays import Ints, Pixels
@@ -11,14 +12,17 @@ from glifo.pipeline import observe
 from glifo.recognition.decoding import decode
 from glifo.recognition.evidence import Evidence, Observation
 from glifo.recognition.model import Model
+from glifo.recognition.windows import Geometry, Isolated
 
 IMPOSSIBLE = -1e4  # as a score
+WINDOW = 28, 24  # rows and columns, whatever the model sees, so that the pages of any models can be compared
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
     page: Page
     windows: Pixels
+    """Of the size `WINDOW`, and without the neighbours' ink."""
     shown_by: Ints
     """For each glyph, in reading order, its place in `windows`."""
     readings: list[str]
@@ -42,7 +46,15 @@ def sight(picture: Picture, model: Model, every_mark: bool = False) -> Sighting:
     # Where the model cannot read the type, copies of one shape get different names by chance.
     texts = [UNKNOWN if every_mark and glyph.doubtful else glyph.text for line in page.lines for glyph in line.glyphs]
     used, firsts, places = np.unique(np.array(shown_by, np.intp), return_index=True, return_inverse=True)
-    return Sighting(page, np.concatenate(windows)[used], places, [texts[first] for first in firsts])
+    return Sighting(page, _cores(np.concatenate(windows)[used], model.geometry), places, [texts[i] for i in firsts])
+
+
+def _cores(windows: Pixels, geometry: Geometry | Isolated) -> Pixels:
+    if isinstance(geometry, Geometry):  # fade out at the cell's edge
+        from_centre = np.abs(np.arange(geometry.width, dtype=np.float32) + 0.5 - geometry.width / 2)
+        windows = (windows * np.clip((geometry.pitch / 2 + 0.5 - from_centre) / 2, 0, 1)).astype(np.uint8)
+    resized = [cv2.resize(window, WINDOW[::-1], interpolation=cv2.INTER_AREA) for window in windows]
+    return np.array(resized, np.uint8).reshape(-1, *WINDOW)
 
 
 def _observe(pixels: Pixels, model: Model, every_mark: bool) -> Observation:

@@ -1,24 +1,34 @@
 """One run of teaching at a time, in the background, which the page watches and may cancel."""
 
 import logging
-import re
+import os
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 import glifo
-from glifo.document import UNKNOWN
 from glifo.errors import GlifoError, UsageError
-from glifo.recognition.model import Model
-from glifo.studio.folder import safe_stem
+from glifo.files import StrPath
+from glifo.recognition.model import BUILT_IN
+from glifo.studio import exports, sources
+from glifo.studio.shelf import safe_stem
+from glifo.studio.wording import for_page
 from glifo.studio.workspace import Workspace
-from glifo.teaching.progress import Epoch, Event, Note, Progress, Step
-from glifo.teaching.transcripts import Page
+from glifo.teaching.options import Options
+from glifo.teaching.progress import Epoch, Event, Note, Step
 
-_PREFIX = "glifo-studio-"
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the command takes besides its sources."""
+
+    name: str = ""
+    start: str = ""
+    """The model to build on."""
+    options: Options = field(default_factory=Options)
 
 
 @dataclass
@@ -36,46 +46,42 @@ class _Cancelled(Exception):
     pass
 
 
+_Gather = Callable[[Path], Sequence[StrPath]]
+"""Fills an empty folder, and names the sources."""
+
+
 class Tutor:
+    """Whatever it teaches from is first written as files, so that it learns exactly as `glifo train` does."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.run: Run | None = None
         self._workspace, self._cancelled = workspace, threading.Event()
         self._thread: threading.Thread | None = None
 
-    def teach_corrections(self) -> None:
-        workspace = self._workspace
-        with workspace.lock:
-            proofreader = workspace.proofreader
-            texts = {key: proofreader.transcript(key) for key in proofreader.corrected_pages()}
-            titles = {key: workspace.leaf(key).title for key in texts}
-        if not titles:
-            raise UsageError("there are no corrections to learn from yet; make some under Read or Glyphs")
+    def teach_pages(self, wishes: Wishes, all_pages: bool, doubts: bool) -> None:
+        """Unless the wishes name a model, it builds on the one in use."""
+        files = exports.transcripts(self._workspace, all_pages, doubts)
+        in_use = self._workspace.shelf.usable(self._workspace.contents.setup.model)
 
-        def teach(progress: Progress) -> Model:
-            named = [key for key, text in texts.items() if text.replace(UNKNOWN, "").strip()]
-            if not named:
-                raise UsageError("the corrected pages hold only doubts and blanks; name some glyphs first")
-            pages = [Page(titles[key], workspace.picture(key).pixels, texts[key]) for key in named]
-            return glifo.train(*pages, start=proofreader.model, progress=progress)
+        def gather(folder: Path) -> list[Path]:
+            for name, content in files:
+                (folder / name).write_bytes(content)
+            return [folder]
 
-        self._start("corrections", teach)
+        self._start("corrections", gather, wishes, "" if in_use == BUILT_IN[0] else in_use)
 
-    def teach_files(self, files: dict[str, bytes]) -> None:
-        """Fonts, or a sheet's picture with its text. The library tells which by looking at files."""
-        sources = [name for name in files if not name.lower().endswith(".txt")]
-        if not sources:
-            raise UsageError("choose a font file, or a sheet's picture together with its TXT")
+    def teach_files(self, wishes: Wishes, files: Mapping[str, bytes], family: str) -> None:
+        if not files and not family:
+            raise UsageError("there is nothing to learn from; choose some files")
+        families = [sources.family(family)] if family else []
+        first = family or min(files, key=lambda name: (name.lower().endswith(".txt"), name)).partition("/")[0]
+        self._start(first, lambda folder: [*sources.lay_out(files, folder), *families], wishes)
 
-        def teach(progress: Progress) -> Model:
-            with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder:
-                # A lone picture and a lone text belong together, whatever they are called.
-                stems = {name: safe_stem(sources[0] if len(sources) == 1 else name) for name in files}
-                paths = {name: Path(folder, f"{stems[name]}.{safe_stem(name.rpartition('.')[2])}") for name in files}
-                for name, content in files.items():
-                    paths[name].write_bytes(content)
-                return glifo.train(*(paths[name] for name in sources), progress=progress)
-
-        self._start(sources[0], teach)
+    def follow(self, old: str, new: str | None) -> None:
+        """The model that the last run made may be renamed or deleted."""
+        if self.run and self.run.model == old:
+            self.run.model = new
+            self.run = self.run if new else None
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -85,40 +91,52 @@ class Tutor:
         if self._thread:
             self._thread.join()
 
-    def _start(self, source: str, teach: Callable[[Progress], Model]) -> None:
+    def _start(self, source: str, gather: _Gather, wishes: Wishes, usual_start: str = "") -> None:
+        shelf, run = self._workspace.shelf, Run(source)
+        if wishes.name:
+            shelf.check_name(wishes.name)
+        start = shelf.load(name) if (name := wishes.start or usual_start) else None
+
+        def teach(folder: Path) -> None:
+            options = vars(wishes.options)
+            model = glifo.train(*gather(folder), start=start, progress=lambda e: self._watch(run, folder, e), **options)
+            run.model = shelf.keep(wishes.name or safe_stem(source), model)
+
         with self._workspace.lock:
             if self.run and self.run.status == "running":
                 raise UsageError("teaching is under way; wait for it, or cancel it")
-            self.run = Run(source)
+            self.run = run
         self._cancelled.clear()
-        self._thread = threading.Thread(target=self._teach, args=(self.run, teach), name="glifo tutor", daemon=True)
+        self._thread = threading.Thread(target=_attend, args=(run, teach), name="glifo tutor", daemon=True)
         self._thread.start()
 
-    def _teach(self, run: Run, teach: Callable[[Progress], Model]) -> None:
+    def _watch(self, run: Run, folder: Path, event: Event) -> None:
+        if self._cancelled.is_set():
+            raise _Cancelled
+        match event:
+            case Step(stage, done, total):
+                run.stage, run.share = _shown(stage, folder), done / max(total, 1)
+            case Epoch(number, total, error):
+                run.stage, run.share = f"epoch {number} of {total}", number / total
+                run.errors.append(float(error))
+            case Note(message, warning):
+                run.notes.append(Note(_shown(message, folder), warning))
+
+
+def _attend(run: Run, teach: Callable[[Path], None]) -> None:
+    with tempfile.TemporaryDirectory(prefix="glifo-") as folder:
         try:
-            run.model = self._workspace.folder.keep_model(run.source, teach(lambda event: self._watch(run, event)))
+            teach(Path(folder))
             run.status = "done"
         except _Cancelled:
             run.status = "cancelled"
         except Exception as error:  # whatever ends this thread, the page must hear of it
             if not isinstance(error, GlifoError):
                 logging.getLogger(__name__).exception("teaching failed")
-            run.notes.append(Note(_without_folders(str(error)), warning=True))
+            run.notes.append(Note(_shown(str(error), Path(folder)), warning=True))
             run.status = "failed"
 
-    def _watch(self, run: Run, event: Event) -> None:
-        if self._cancelled.is_set():
-            raise _Cancelled
-        match event:
-            case Step(stage, done, total):
-                run.stage, run.share = stage, done / max(total, 1)
-            case Epoch(number, total, error):
-                run.stage, run.share = f"epoch {number} of {total}", number / total
-                run.errors.append(float(error))
-            case Note(message, warning):
-                run.notes.append(Note(_without_folders(message), warning))
 
-
-def _without_folders(message: str) -> str:
+def _shown(message: str, folder: Path) -> str:
     """The user knows an upload by its name, not by the place of its copy."""
-    return re.sub(re.escape(str(Path(tempfile.gettempdir(), _PREFIX))) + r"\w+[/\\]", "", message)
+    return for_page(message.replace(f"{folder}{os.sep}", "").replace(str(folder), "the pages"))

@@ -1,51 +1,56 @@
-"""What the page is sent: JSON, pictures and downloads."""
+"""What the page is sent as JSON. Positions in a text count code points."""
 
 import base64
-import io
-import zipfile
+import re
 from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
-import cv2
-
-from glifo.arrays import Pixels
-from glifo.document import UNKNOWN
-from glifo.errors import UsageError
 from glifo.formats import NAMES, format_named
-from glifo.proofreading import gallery
-from glifo.studio.folder import safe_stem
+from glifo.proofreading import Proof, alike, gallery
+from glifo.recognition.model import BUILT_IN
+from glifo.studio.exports import png
+from glifo.studio.shelf import Shelf
 from glifo.studio.tutor import Run
+from glifo.studio.wording import for_page
 from glifo.studio.workspace import Workspace
 
 Json = dict[str, Any]
 
 TILES_A_ROW = 18
 TILES_AT_MOST = 300  # in an opened row, and among the shapes to name
+WORDS_OFFERED = 12
+CONTEXT = 8  # characters on each side of a glyph, in a long word
 
 
 def state(workspace: Workspace, run: Run | None) -> Json:
     with workspace.lock:
-        proofreader = workspace.proofreader
+        contents, shelf = workspace.contents, workspace.shelf
         pages = [
             {
                 "key": key,
-                "file": leaf.upload.digest,
-                "name": leaf.upload.name,
-                "number": leaf.number,
-                "title": leaf.title,
-                "doubts": len(proofreader.proofs[key].doubts()) if key in proofreader.proofs else None,
-                "error": workspace.failures.get(key),
+                "file": entry.leaf.digest,
+                "name": entry.leaf.name,
+                "title": entry.leaf.title,
+                "due": workspace.is_due(key),
+                "kept": entry.status == "kept",
+                "edited": bool(entry.proof and entry.proof.edited),
+                "doubts": entry.proof and len(entry.proof.doubts),
+                "error": for_page(workspace.failures.get(entry, "")),
             }
-            for key, leaf in workspace.leaves.items()
+            for key, entry in contents.pages.items()
         ]
+        problems = shelf.problems()
         return {
-            "model": workspace.model_name,
-            "everyMark": proofreader.every_mark,
-            "models": list(workspace.folder.models()),
+            "revision": workspace.revision,
+            "model": shelf.usable(contents.setup.model),
+            "everyMark": contents.setup.every_mark,
+            "models": [name for name in shelf.paths() if name not in problems],
+            "problems": list(map(for_page, problems.values())),
             "formats": {name: format_named(name).suffix for name in NAMES},
             "pages": pages,
-            "corrections": len(proofreader.corrections),
-            "correctedPages": len(proofreader.corrected_pages()),
+            "undo": contents.done[-1].label if contents.done else None,
+            "redo": contents.undone[-1].label if contents.undone else None,
             "teaching": run and asdict(run),
         }
 
@@ -53,44 +58,58 @@ def state(workspace: Workspace, run: Run | None) -> Json:
 def page(workspace: Workspace, key: str) -> Json | None:
     """None while it is not read."""
     with workspace.lock:
-        if (proof := workspace.proofreader.proofs.get(key)) is None:
+        if (proof := workspace.contents.proofs.get(key)) is None:
             return None
-        copies = workspace.proofreader.copies()
-        glyphs = [
-            {
-                **(glyph := proof.glyph(index))._asdict(),
-                "shape": shape,
-                "copies": copies[shape] + (index in proof.pinned),
-                "settled": proof.is_settled(index),
-                "changed": glyph.text != proof.glyphs[index].text,
-            }
-            for index, shape in enumerate(proof.shapes.tolist())
-        ]
-    # A blank line parts blocks, as in the text format.
-    gaps = [
-        line.blank_lines_before + (number > 0 and line is block.lines[0])
-        for number, block in enumerate(proof.page.blocks)
-        for line in block.lines
-    ]
-    lines = [{"start": line.start, "end": line.stop, "gap": gap} for line, gap in zip(proof.lines, gaps, strict=True)]
-    size = {"width": proof.page.width, "height": proof.page.height}
-    return {"key": key, **size, "glyphs": glyphs, "lines": lines, "unread": proof.page.unread}
+        offer = _offer(workspace, key)
+    read = proof.reading
+    # Columns take far less time to write and to parse than an object for each glyph.
+    texts, boxes, confidences, doubtful, alternatives, _ = zip(*read.glyphs, strict=True) if read.glyphs else [()] * 6
+    glyphs = {
+        "span": proof.spans.tolist(),
+        "settled": proof.settled.tolist(),
+        "shape": read.shapes.tolist(),
+        "read": texts,
+        "box": boxes,
+        "confidence": [round(each, 4) for each in confidences],
+        "doubtful": doubtful,
+        "alternatives": alternatives,
+    }
+    return {"key": key, "text": proof.text, "glyphs": glyphs, "unread": read.page.unread, "offer": offer}
+
+
+def _offer(workspace: Workspace, key: str) -> Json | None:
+    offer, proofs = workspace.offer, workspace.contents.proofs
+    if not offer or offer.page != key or not (places := offer.places(workspace.contents)):
+        return None
+    words = (_word(proofs[page], glyph) for page, glyphs in places.items() for glyph in glyphs)
+    return {
+        "text": offer.text,
+        "count": alike.count(places),
+        "pages": len(places),
+        "here": places.get(key, []),
+        "words": list(islice(words, WORDS_OFFERED)),
+    }
+
+
+def _word(proof: Proof, glyph: int) -> tuple[str, str, str]:
+    """Its part before the glyph, the glyph, and the rest."""
+    start, end = proof.spans[glyph].tolist()
+    before, after = proof.text[max(start - CONTEXT, 0) : start], proof.text[end : end + CONTEXT]
+    return re.split(r"\s", before)[-1], proof.texts[glyph], re.split(r"\s", after)[0]
 
 
 def shapes(workspace: Workspace, unnamed: bool, opened: str | None) -> Json:
     """The gallery: a row for each character, or one row of the shapes that nobody has named yet."""
     with workspace.lock:
-        proofreader = workspace.proofreader
-        members = gallery.members(proofreader)
-    waiting = [member for member in members if not member.settled]
-    rows = {None: waiting} if unnamed else gallery.rows(members, proofreader.shapes)
+        proofs = workspace.contents.proofs
+    members = gallery.members(proofs, unnamed)
+    rows = {None: members} if unnamed else gallery.rows(members, workspace.shapes)
 
     def tile(member: gallery.Member) -> Json:
-        return vars(member) | {"ink": base64.b64encode(png(proofreader.shapes.specimen(member.shape))).decode()}
+        return vars(member) | {"ink": base64.b64encode(png(workspace.shapes.specimens[member.shape])).decode()}
 
     return {
-        "shapes": len(members),
-        "unnamed": len(waiting),
+        "unnamed": len({member.shape for member in members if not member.settled}),
         "rows": [
             {
                 "text": text,
@@ -103,27 +122,5 @@ def shapes(workspace: Workspace, unnamed: bool, opened: str | None) -> Json:
     }
 
 
-def png(pixels: Pixels) -> bytes:
-    return cv2.imencode(".png", pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
-
-
-def document(workspace: Workspace, format: str) -> str:
-    chosen, pages = format_named(format), workspace.pages()
-    parts = (chosen.page(page, leaf.upload.name, number) for number, (leaf, page) in enumerate(pages, 1))
-    return "".join(chosen.join(parts, pages[0][0].upload.name if pages else ""))
-
-
-def transcripts(workspace: Workspace) -> bytes:
-    """A ZIP of the corrected pages, each as a picture and its text, as `glifo train` takes them."""
-    with workspace.lock:
-        proofreader = workspace.proofreader
-        pages = {key: proofreader.proofs[key].corrected() for key in proofreader.corrected_pages()}
-    if not pages:
-        raise UsageError("no page has been corrected yet")
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for number, (key, page) in enumerate(pages.items(), 1):
-            stem = f"transcripts/{number:03}-{safe_stem(workspace.leaf(key).upload.name)}-p{page.number}"
-            archive.writestr(f"{stem}.png", png(workspace.picture(key).pixels))
-            lines = (line for line in page.text.split("\n") if UNKNOWN not in line)
-            archive.writestr(f"{stem}.gt.txt", "\n".join(lines) + "\n")
-    return content.getvalue()
+def models(shelf: Shelf) -> list[Json]:
+    return [{"name": name, "builtIn": name in BUILT_IN, **vars(shelf.summary(name))} for name in shelf.paths()]

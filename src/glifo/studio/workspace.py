@@ -1,52 +1,52 @@
-"""The studio's one document: its files, read in the background, and its corrections, saved as they are made."""
+"""The studio's one document: changed by one thread at a time, read in the background, and saved at every change."""
 
-import io
 import logging
+import secrets
 import threading
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
-from glifo.document import Page
-from glifo.errors import GlifoError, InputError, UsageError
-from glifo.imaging.opening import Picture, open_picture, page_numbers
-from glifo.proofreading import Correction, Proofreader, Sighting
-from glifo.recognition.model import BUILT_IN, load
-from glifo.studio.folder import Folder, Journal, Upload
+from glifo.document import Box
+from glifo.errors import GlifoError, OutputError, UsageError
+from glifo.imaging.opening import Picture
+from glifo.proofreading import Proof, Sighting, alike
+from glifo.proofreading.alike import Alike
+from glifo.proofreading.edits import Edit
+from glifo.proofreading.rereading import reread
+from glifo.proofreading.shapes import Shapes
+from glifo.proofreading.sighting import sight
+from glifo.studio import steps
+from glifo.studio.archive import Archive
+from glifo.studio.contents import Contents, Entry, Leaf, Setup, Step
+from glifo.studio.migration import JOURNAL, migrate
+from glifo.studio.shelf import Shelf
+from glifo.studio.uploads import Uploads, leaves_of
 
-MAX_PAGES = 2000  # a page of dense text takes about a megabyte of memory
 PATIENCE = 0.5  # seconds that a request waits for a page, before the browser is told to ask again
-
-
-class Leaf(NamedTuple):
-    """One page of one upload."""
-
-    upload: Upload
-    number: int
-
-    @property
-    def title(self) -> str:
-        return self.upload.name if self.upload.pages == 1 else f"{self.upload.name}, page {self.number}"
-
-
-class NamedBytes(io.BytesIO):
-    """An upload, which the library's messages then call by the user's name for it."""
-
-    def __init__(self, name: str, content: bytes) -> None:
-        super().__init__(content)
-        self.name = name
 
 
 class Workspace:
     """Methods may be called from any thread. Hold `lock` to look at the attributes."""
 
-    def __init__(self, folder: Folder) -> None:
-        self.folder, self.lock = folder, threading.Condition()
-        journal = folder.load()
-        self.model_name = journal.model if journal.model in folder.models() else BUILT_IN[0]
-        model = load(folder.model_path(self.model_name))
-        self.proofreader = Proofreader(model, journal.corrections, journal.every_mark)
-        self.leaves = {key: leaf for upload in journal.uploads for key, leaf in _leaves(upload).items()}
-        self.failures: dict[str, str] = {}
-        self._order, self._wanted, self._open = journal.order, "", True
+    def __init__(self, folder: Path) -> None:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # screenshots may hold secrets
+        except OSError as cause:
+            raise OutputError.of(folder, cause) from cause
+        self.lock, self.shapes = threading.Condition(), Shapes()
+        self.shelf, self.uploads = Shelf(folder / "models"), Uploads(folder / "pictures")
+        self._archive, self._journal = Archive(folder / "studio.sqlite"), folder / JOURNAL
+        self.contents = self._archive.load(self.shapes) or self._first_contents()
+        self.failures: dict[Entry, str] = {}
+        self.offer: steps.Offer | None = None
+        self.revision = ""
+        """Differs after every change, so that a browser can tell when to look again."""
+        self._digests: set[str] = set()
+        self._wanted, self._open = "", True
+        with self.lock:
+            self._save()
         self._reader = threading.Thread(target=self._read_all, name="glifo reader", daemon=True)
         self._reader.start()
 
@@ -55,124 +55,160 @@ class Workspace:
             self._open = False
             self.lock.notify_all()
         self._reader.join()
+        self._archive.close()
+
+    def do(self, make: Callable[[Contents], Step | None]) -> None:
+        with self.lock:
+            if step := make(self.contents):
+                self.contents.do(step)
+            self.offer = None
+            self._save()
+
+    def undo(self, back: bool = True) -> Step:
+        """Take a step back, or forward again."""
+        with self.lock:
+            step, self.offer = self.contents.undo() if back else self.contents.redo(), None
+            self._save()
+        return step
+
+    def forget(self) -> None:
+        """Drop the history, and with it the pages that were removed."""
+        with self.lock:
+            self.contents.done, self.contents.undone = [], []
+            self._save()
+            self._journal.unlink(missing_ok=True)
 
     def add(self, name: str, content: bytes) -> str:
         """Add a picture or a PDF, and tell the key of its first page."""
-        pages = len(page_numbers(NamedBytes(name, content)))
-        if len(self.leaves) + pages > MAX_PAGES:
-            raise InputError(f"{name}: the studio holds {MAX_PAGES:,} pages; use `glifo read` for more")
-        open_picture(NamedBytes(name, content))  # a damaged picture is refused before it is kept
+        leaves = leaves_of(name, content)
         with self.lock:
-            upload = self.folder.keep_upload(name, content, pages)
-            if upload.keys[0] not in self.leaves:
-                self.leaves |= _leaves(upload)
-            self._wanted = upload.keys[0]
-            self._save()
-        return upload.keys[0]
+            step = steps.adding(self.contents, leaves)
+            self.uploads.keep(leaves[0].digest, content)
+            self._wanted, self.failures = leaves[0].key, {}
+            self.do(lambda _: step)
+        return leaves[0].key
 
-    def remove(self, digest: str | None) -> None:
-        """Remove one upload, or all, with the corrections made on them."""
+    def add_part(self, key: str, box: Box) -> str:
+        """Add a part of a page as a page of its own, and tell its key."""
+        height, width = self.picture(key).pixels.shape[:2]
+        if not (0 <= box.left < box.right <= width and 0 <= box.top < box.bottom <= height):
+            raise UsageError("that part lies outside the picture")
         with self.lock:
-            uploads = [upload for upload in self._uploads() if digest in (None, upload.digest)]
-            keys = {key for upload in uploads for key in upload.keys}
-            self.leaves = {key: leaf for key, leaf in self.leaves.items() if key not in keys}
-            self.failures = {key: message for key, message in self.failures.items() if key not in keys}
-            self.proofreader.remove(keys)
-            if not self.leaves:
-                self.proofreader = Proofreader(self.proofreader.model)
-            self._save()
-            for upload in uploads:
-                self.folder.path_of(upload).unlink(missing_ok=True)
+            leaf = self.contents.entry(key).leaf
+            left, top = leaf.region[:2] if leaf.region else (0, 0)
+            part = replace(leaf, region=Box(box.left + left, box.top + top, box.right + left, box.bottom + top))
+            self.do(lambda contents: steps.adding(contents, [part], after=key))
+        return part.key
 
-    def use_model(self, name: str, every_mark: bool = False) -> None:
-        """Read everything again. The corrections stay."""
-        model = load(self.folder.model_path(name))
+    def edit(self, key: str, run: str, edit: Edit, accept: bool = False) -> None:
+        """A run of typing is sent whole each time that it grows. So it is one step, and may safely be sent twice."""
         with self.lock:
-            self.model_name, self.proofreader = name, Proofreader(model, self.proofreader.corrections, every_mark)
-            self._order, self.failures = [each.page for each in self.proofreader.corrections], {}
+            contents = self.contents
+            if contents.done and contents.done[-1].run == run:
+                contents.undo()
+            # If another tab's step came in between, the text holds the start of this run already.
+            start, end = edit.place_in(contents.proof(key).text, widely=any(step.run == run for step in contents.done))
+            self.offer = None if accept else steps.offer_after(contents, key, start, end, edit.typed)
+            if accept:
+                contents.do(replace(steps.accepting(contents, key, start, end), run=run))
+            elif start < end or edit.typed:
+                contents.do(replace(steps.typing(contents, key, start, end, edit.typed), run=run))
             self._save()
 
-    def correct(self, correction: Correction) -> int:
+    def take_offer(self, key: str) -> int:
+        """Tell how many glyphs changed."""
         with self.lock:
-            changed = self.proofreader.correct(correction)
-            self._save()
-        return changed
+            if not (offer := self.offer) or offer.page != key or not (places := offer.places(self.contents)):
+                return 0
+            with_first = places | {key: [offer.glyph, *places.get(key, [])]}
+            self.do(lambda contents: steps.naming(contents, key, with_first, offer.text))
+        return alike.count(places)
 
-    def undo(self) -> tuple[Correction, int]:
+    def name(self, key: str, glyph: int, unsettled: bool, text: str) -> int:
+        """Name the member of the gallery that has this glyph, and tell how many glyphs changed."""
         with self.lock:
-            undone = self.proofreader.undo()
+            proof, proofs = self.contents.proof(key), self.contents.proofs
+            if not 0 <= glyph < len(proof.glyphs):
+                raise UsageError("that page has been read again; choose the shape once more")
+            member = Alike(proof.reading.shapes.item(glyph), None if unsettled else proof.texts[glyph], unsettled)
+            places = member.places(proofs)
+            self.do(lambda contents: steps.naming(contents, key, places, text))
+        return alike.count(alike.differing(proofs, places, text))
+
+    def use_model(self, name: str, every_mark: bool = False, again: str | None = None) -> None:
+        self.shelf.load(name)  # a damaged one is refused
+        self.do(lambda contents: steps.choosing(contents, name, every_mark, again))
+
+    def rename_model(self, old: str, new: str) -> None:
+        with self.lock:
+            self.shelf.rename(old, new)
+            self.contents.rename_model(old, new)
             self._save()
-        return undone
+
+    def delete_model(self, name: str) -> None:
+        """The pages that it read keep their text."""
+        with self.lock:
+            self.shelf.delete(name)
+            self.contents.rename_model(name, Setup.model)
+            self._save()
 
     def hurry(self, key: str) -> None:
         """Have this page read next, and wait a moment for it."""
         with self.lock:
             self._wanted = key
-            self.lock.wait_for(lambda: not self._is_unread(key), PATIENCE)
+            self.lock.wait_for(lambda: not self.is_due(key), PATIENCE)
 
-    def leaf(self, key: str) -> Leaf:
-        if (leaf := self.leaves.get(key)) is None:
-            raise UsageError("that page is no longer in the document")
-        return leaf
+    def is_due(self, key: str) -> bool:
+        entry = self.contents.entries.get(key)
+        return entry is not None and entry.status == "due" and entry not in self.failures
 
     def picture(self, key: str) -> Picture:
-        leaf = self.leaf(key)
-        path = self.folder.path_of(leaf.upload)
-        try:
-            return open_picture(path, leaf.number)
-        except InputError as cause:
-            raise InputError(str(cause).replace(str(path), leaf.upload.name)) from cause
-
-    def pages(self) -> list[tuple[Leaf, Page]]:
-        """The whole document, corrected."""
         with self.lock:
-            if unread := sum(map(self._is_unread, self.leaves)):
-                raise UsageError(f"{unread} of {len(self.leaves)} pages are still being read; try again in a moment")
-            proofs = self.proofreader.proofs
-            return [(leaf, proofs[key].corrected()) for key, leaf in self.leaves.items() if key in proofs]
+            leaf = self.contents.entry(key).leaf
+        return self.uploads.picture(leaf)
 
-    def _uploads(self) -> list[Upload]:
-        return list(dict.fromkeys(leaf.upload for leaf in self.leaves.values()))
+    def _first_contents(self) -> Contents:
+        return migrate(self._journal, self.uploads, self.shelf, self.shapes) if self._journal.exists() else Contents()
 
     def _save(self) -> None:
-        self._order = [key for key in dict.fromkeys([*self.proofreader.proofs, *self._order]) if key in self.leaves]
+        self.revision = secrets.token_hex(8)
         self.lock.notify_all()
-        every_mark, corrections = self.proofreader.every_mark, self.proofreader.corrections
-        self.folder.save(Journal(self.model_name, every_mark, self._uploads(), corrections, self._order))
+        self._archive.save(self.contents, self.shapes)
+        digests = {entry.leaf.digest for entry in self.contents.all_entries()}
+        self.uploads.delete(self._digests - digests)
+        self._digests = digests
 
-    def _is_unread(self, key: str) -> bool:
-        return key in self.leaves and key not in self.proofreader.proofs and key not in self.failures
-
-    def _next_unread(self) -> str | None:
-        return next(filter(self._is_unread, [*self._order, self._wanted, *self.leaves]), None)
+    def _next_due(self) -> str | None:
+        return next(filter(self.is_due, [self._wanted, *self.contents.setup.order]), None)
 
     def _read_all(self) -> None:
         while True:
             with self.lock:
-                while self._open and (key := self._next_unread()) is None:
+                while self._open and (key := self._next_due()) is None:
                     self.lock.wait()
                 if not self._open or key is None:
                     return
-                proofreader = self.proofreader
-            outcome = self._read(key, proofreader)
-            with self.lock:
-                if proofreader is self.proofreader and self._is_unread(key):
-                    if isinstance(outcome, str):
-                        self.failures[key] = outcome
-                    else:
-                        proofreader.add(key, outcome)
-                self.lock.notify_all()
+                entry, setup = self.contents.entries[key], self.contents.setup
+            outcome = self._read(entry.leaf, setup)
+            with self.lock, suppress(OutputError):  # the user's next change will say that nothing can be saved
+                if self.contents.entries.get(key) is entry:
+                    self._take(entry, outcome)
+                    self._save()
 
-    def _read(self, key: str, proofreader: Proofreader) -> Sighting | str:
+    def _read(self, leaf: Leaf, setup: Setup) -> Sighting | str:
         """The page, or why it cannot be read: one bad page must not stop the others."""
         try:
-            return proofreader.sight(self.picture(key))
+            return sight(self.uploads.picture(leaf), self.shelf.load(self.shelf.usable(setup.model)), setup.every_mark)
         except GlifoError as error:
             return str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("a page could not be read")
-            return f"this page could not be read ({error!r})"
+            return f"{leaf.title}: could not be read ({error!r})"
 
-
-def _leaves(upload: Upload) -> dict[str, Leaf]:
-    return {key: Leaf(upload, number) for number, key in enumerate(upload.keys, 1)}
+    def _take(self, entry: Entry, outcome: Sighting | str) -> None:
+        if isinstance(outcome, str):
+            self.failures[entry] = outcome
+            return
+        reading = self.shapes.reading_of(outcome)
+        proof = reread(entry.proof, reading) if entry.proof else Proof.of(reading)
+        self.contents.entries[entry.leaf.key] = Entry(entry.leaf, alike.following(proof, self.contents.proofs), "read")

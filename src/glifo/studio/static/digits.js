@@ -1,36 +1,75 @@
 // A pad to write a number on, which is read after every stroke.
 
-import { $, clamp, element, percent } from "./dom.js";
-import { ask, inTurn } from "./server.js";
+import { $, clamp, copy, element, percent } from "./dom.js";
+import { ask } from "./requests.js";
+import { act } from "./server.js";
 
 const PEN_WIDTH = 16;
 const KEY_STEP = 20;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const pad = $("pad");
-const context = Object.assign(pad.getContext("2d"), { lineWidth: PEN_WIDTH, lineCap: "round", fillStyle: "#fff" });
+const context = Object.assign(pad.getContext("2d"), { lineWidth: PEN_WIDTH, lineCap: "round", lineJoin: "round" });
 const pen = { x: 0, y: 0, down: false };
+let strokes = []; // each a list of points
+const [past, future] = [[], []];
+
+/** What the frame's buttons do while the pad is shown. */
+export const padCommands = {
+  undo(back) {
+    const [from, to] = back ? [past, future] : [future, past];
+    if (pen.down || !from.length) return;
+    to.push(strokes);
+    strokes = from.pop();
+    read();
+  },
+  copy: () => act(() => copy($("number").value, "the number")),
+  labels: () => ({ undo: past.length ? "the last stroke" : null, redo: future.length ? "the last stroke" : null, canCopy: strokes.length > 0 }),
+};
+
+function change(next) {
+  past.push(strokes);
+  future.length = 0;
+  strokes = next;
+}
+
+function draw() {
+  context.fillStyle = "#fff";
+  context.fillRect(0, 0, pad.width, pad.height);
+  context.fillStyle = "#000";
+  for (const points of strokes) {
+    context.stroke(new Path2D(`M${points.join("L")}`));
+    context.beginPath(); // a stroke of no length draws nothing, and a click is to make a point
+    context.arc(...points[0], PEN_WIDTH / 2, 0, 2 * Math.PI);
+    context.fill();
+  }
+}
 
 function moveTo(x, y) {
-  if (pen.down) context.stroke(new Path2D(`M${pen.x} ${pen.y}L${x} ${y}`));
   Object.assign(pen, { x, y });
   Object.assign($("pen").style, { left: `${(100 * x) / pad.width}%`, top: `${(100 * y) / pad.height}%` });
+  if (!pen.down) return;
+  strokes.at(-1).push([x, y]);
+  draw();
 }
 
 function press(down) {
-  if (pen.down && !down) inTurn(read);
+  if (down === pen.down) return;
   pen.down = down;
   $("pen").classList.toggle("down", down);
+  if (!down) return read();
+  change([...strokes, [[pen.x, pen.y]]]);
+  draw();
 }
 
-async function read() {
-  const { glyphs } = await ask("POST", "digits", {}, await new Promise((resolve) => pad.toBlob(resolve)));
-  show(glyphs);
-}
-
-function show(glyphs) {
-  $("number").value = glyphs.map((glyph) => (glyph.spaces_before ? " " : "") + glyph.text).join("");
-  $("scores").replaceChildren(...glyphs.map(scores));
+function read() {
+  draw();
+  act(async () => {
+    const drawing = strokes.length && (await new Promise((resolve) => pad.toBlob(resolve)));
+    const { text, glyphs } = drawing ? await ask("POST", "digits", {}, drawing) : { text: "", glyphs: [] };
+    $("number").value = text;
+    $("scores").replaceChildren(...glyphs.map(scores));
+  });
 }
 
 function scores({ text, confidence, alternatives }) {
@@ -45,8 +84,9 @@ function scores({ text, confidence, alternatives }) {
 }
 
 function wipe() {
-  context.fillRect(0, 0, pad.width, pad.height);
-  inTurn(() => show([]));
+  press(false);
+  if (strokes.length) change([]);
+  read();
 }
 
 function follow(event) {
@@ -70,5 +110,5 @@ pad.onkeydown = (event) => {
   event.preventDefault();
 };
 $("wipe").onclick = wipe;
-wipe();
+draw();
 moveTo(pad.width / 2, pad.height / 4);

@@ -26,9 +26,11 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 export const percent = (share) => `${share < 0.01 || (share > 0.99 && share < 0.9995) ? (100 * share).toFixed(1) : Math.round(100 * share)} %`;
 export const visible = (text) => text.trim() || (text ? "␣" : "∅");
 export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+export const isApple = /Mac|iPhone|iPad/.test(navigator.platform);
+export const isCommand = (event) => (isApple ? event.metaKey : event.ctrlKey && !event.altKey); // with Alt, it is AltGr
 export const centre = ([left, top, right, bottom]) => ({ x: (left + right) / 2, y: (top + bottom) / 2 });
 
-const TOAST_MILLISECONDS = 3000;
+const TOAST_MILLISECONDS = 4000;
 let toastTimer;
 
 export function toast(message) {
@@ -38,11 +40,21 @@ export function toast(message) {
   toastTimer = setTimeout(() => $("toast").classList.remove("shown"), TOAST_MILLISECONDS);
 }
 
-export function complain(error) {
-  if ([...$("problems").children].some((line) => line.firstChild.data === error.message)) return;
-  const line = element("p", {}, error.message);
+/** Say what went wrong, until the user does something else. `remedies` are buttons, and a line with any stays. */
+export function complain({ message }, ...remedies) {
+  if ([...$("problems").children].some((line) => line.firstChild.textContent === message)) return;
+  const line = element("p", { className: remedies.length ? "" : "passing" }, element("span", {}, message), ...remedies);
   line.append(element("button", { className: "plain", ariaLabel: "Dismiss", onclick: () => line.remove() }, "×"));
   $("problems").append(line);
+}
+
+export function forgive() {
+  for (const line of $("problems").querySelectorAll(".passing")) line.remove();
+}
+
+export async function copy(text, what) {
+  await navigator.clipboard.writeText(text);
+  toast(`Copied ${what}`);
 }
 
 /** Let a button open a file input, and hand on what is chosen. */

@@ -1,20 +1,24 @@
 // The gallery: shapes by character, or those that are still to be named.
 
-import { $, centre, clamp, count, element, visible } from "./dom.js";
-import { listen } from "./keyboard.js";
+import { $, clamp, count, element, isCommand, toast, visible } from "./dom.js";
 import { openPage } from "./read.js";
-import { ask, correct, inTurn, isUnread, onState, refresh, state } from "./server.js";
+import { ask } from "./requests.js";
+import { act, inTurn, onState, state } from "./server.js";
+import { goTo } from "./views.js";
 
 let tiles = [];
 let selected = 0;
 let opened = null; // the character whose row is shown in full
+let revision = null; // of the document that is shown; null to fetch the gallery anew
 let wasReading = false;
+let hasRenamed = false;
 
-async function update(changed) {
-  const finished = wasReading && !state.pages.some(isUnread);
-  wasReading = state.pages.some(isUnread);
-  if ($("view-glyphs").hidden || !(changed || finished)) return;
-  const unnamed = $("to-name").checked;
+async function update() {
+  const [unnamed, isReading] = [$("to-name").checked, state.pages.some((page) => page.due)];
+  // Tiles stay where they are when one is renamed, and while pages come in, so that the next key finds the same one.
+  const stays = revision !== null && (hasRenamed || (isReading && wasReading && tiles.length) || (revision === state.revision && isReading === wasReading));
+  [revision, wasReading, hasRenamed] = [$("view-glyphs").hidden ? null : state.revision, isReading, false];
+  if ($("view-glyphs").hidden || stays) return;
   const gallery = await ask("GET", "shapes", opened === null ? { unnamed } : { unnamed, opened });
   $("to-name-label").textContent = `To name · ${gallery.unnamed.toLocaleString("en")}`;
   $("gallery-help").textContent = unnamed
@@ -23,8 +27,8 @@ async function update(changed) {
   tiles = [];
   $("gallery").replaceChildren(...gallery.rows.filter((row) => row.tiles.length).map(makeRow));
   if (!tiles.length) {
-    const message = gallery.shapes ? "Every shape has its name. Keep them in a model, under Teach." : "Add a picture, and its shapes appear here.";
-    $("gallery").append(element("p", {}, wasReading ? "Reading…" : message));
+    const message = state.pages.length ? "Every shape has its name. Keep them in a model, under Teach." : "Add a picture, and its shapes appear here.";
+    $("gallery").append(element("p", {}, isReading ? "Reading…" : message));
   }
   select(selected);
 }
@@ -33,7 +37,7 @@ function makeRow({ text, tiles: members, shapes, count: glyphs }) {
   const strip = element("div", { className: "tiles" }, ...members.map((member) => makeTile(member, text === null)));
   if (text === null) return element("section", { className: "row unnamed", role: "group" }, strip);
   if (shapes > members.length && text !== opened) {
-    const onclick = () => inTurn(() => ((opened = text), refresh()));
+    const onclick = () => act(() => ([opened, revision] = [text, null]));
     strip.append(element("button", { className: "plain", onclick }, `+${shapes - members.length}`));
   }
   const label = element("h3", {}, visible(text), element("small", {}, glyphs.toLocaleString("en")));
@@ -49,8 +53,8 @@ function makeTile(member, withGuess) {
     role: "option",
     className: `tile ${member.doubtful ? "doubt" : member.settled ? "settled" : ""}`,
     ariaLabel: `${count(member.count, "glyph")} read as ${visible(member.text)}`,
-    onclick: () => (select(place), $("gallery-keys").focus()),
-    ondblclick: () => inTurn(showOnPage),
+    onclick: () => (inTurn(() => select(place)), $("gallery-keys").focus()),
+    ondblclick: showOnPage,
     member,
   }, ink, caption);
   tiles.push(tile);
@@ -78,37 +82,62 @@ function moveDown(step) {
   if (least < Infinity) select(distances.indexOf(least));
 }
 
-async function name(text) {
+/** Without a text, accept the one that it has. */
+async function name(text = tiles[selected]?.member.text) {
   if (!tiles.length) return;
-  const { page, box, pinned } = tiles[selected].member;
-  await correct({ page, ...centre(box), text, scope: pinned ? "glyph" : "shape" });
+  const [tile, unnamed] = [tiles[selected], $("to-name").checked];
+  const { changed } = await ask("PUT", `pages/${tile.member.page}/glyphs/${tile.member.glyph}`, { text, unnamed });
+  if (!changed) toast(`Accepted as ${visible(text)}`);
+  else toast(text.trim() ? `Changed ${count(changed, "glyph")} to ${text}` : `Removed ${count(changed, "glyph")}`);
+  if (unnamed) return;
+  [tile.member.text, hasRenamed] = [text, true];
+  Object.assign(tile, { className: "tile settled", ariaLabel: `${count(tile.member.count, "glyph")} named ${visible(text)}` });
+  tile.lastChild.replaceChildren(element("b", {}, visible(text)));
 }
 
 async function accept() {
-  await name(tiles[selected]?.member.text);
+  await name();
   if (!$("to-name").checked) select(selected + 1);
+}
+
+function askName() {
+  const text = tiles.length ? prompt("A name for this shape, such as {PI}:", tiles[selected].member.text) : null;
+  if (text !== null) return name(text);
 }
 
 function showOnPage() {
   if (!tiles.length) return;
-  const { page, box } = tiles[selected].member;
-  addEventListener("hashchange", () => inTurn(() => openPage(page, centre(box))), { once: true });
-  location.hash = "read";
+  const { page, glyph } = tiles[selected].member;
+  goTo("read");
+  act(() => openPage(page, glyph));
 }
 
-listen($("gallery-keys"), name, {
-  Enter: accept,
-  "Shift Enter": showOnPage,
-  Delete: () => name(" "),
-  Backspace: () => name(""),
-  ArrowLeft: () => select(selected - 1),
-  ArrowRight: () => select(selected + 1),
-  ArrowUp: () => moveDown(-1),
-  ArrowDown: () => moveDown(1),
-});
-
-for (const radio of [$("by-character"), $("to-name")]) {
-  radio.onchange = () => inTurn(() => ((selected = 0), refresh()));
-  radio.onpointerup = () => setTimeout(() => $("gallery-keys").focus());
+function take(event) {
+  const text = $("gallery-keys").value;
+  if (event.isComposing || !text) return;
+  $("gallery-keys").value = "";
+  act(() => name(text));
 }
+
+const KEYS = {
+  Enter: () => act(accept),
+  "Shift Enter": () => inTurn(showOnPage),
+  F2: () => act(askName),
+  Delete: () => act(() => name(" ")),
+  Backspace: () => act(() => name("")),
+  ArrowLeft: () => inTurn(() => select(selected - 1)),
+  ArrowRight: () => inTurn(() => select(selected + 1)),
+  ArrowUp: () => inTurn(() => moveDown(-1)),
+  ArrowDown: () => inTurn(() => moveDown(1)),
+};
+
+$("gallery-keys").addEventListener("input", take);
+$("gallery-keys").addEventListener("compositionend", take);
+$("gallery-keys").onkeydown = (event) => {
+  const command = KEYS[(event.shiftKey ? "Shift " : "") + event.key];
+  if (!command || event.isComposing || isCommand(event)) return;
+  event.preventDefault();
+  command();
+};
+for (const radio of [$("by-character"), $("to-name")]) radio.onchange = () => act(() => ([selected, revision] = [0, null]));
 onState(update);

@@ -1,13 +1,12 @@
 // The picture, the marks over it, and the enlarged ink in the inspector.
 
-import { $, centre, clamp, figure } from "./dom.js";
+import { $, centre, clamp, figure, fill } from "./dom.js";
 
 const ZOOM_STEP = 1.5;
 const MOST_ZOOM = 8;
 const MOST_ENLARGEMENT = 2; // of a small picture, before any zoom
 const LINES_IN_INK = 2; // the enlarged ink's height, in heights of its glyph's line
 
-let page = null;
 let zoom = 1;
 
 export function showPicture(key) {
@@ -15,46 +14,44 @@ export function showPicture(key) {
   if ($("picture").getAttribute("src") === source) return;
   $("picture").src = source;
   $("sheet").hidden = true;
-  $("light-table").scrollTo(0, 0);
-}
-
-export function markPage(shown) {
-  page = shown;
-  $("marks").replaceChildren();
-  if (!page) return;
-  $("marks").setAttribute("viewBox", `0 0 ${page.width} ${page.height}`);
-  mark("unread", page.unread);
-  mark("doubt", page.glyphs.filter((glyph) => glyph.doubtful).map((glyph) => glyph.box));
+  for (const id of ["light-table", "scroller"]) $(id).scrollTo(0, 0);
 }
 
 /** Replace the marks of one kind. */
 export function mark(kind, boxes) {
-  $("marks").querySelector(`g[data-kind="${kind}"]`)?.remove();
-  const group = figure("g", { "data-kind": kind });
-  for (const [left, top, right, bottom] of boxes) {
-    group.append(figure("rect", { class: kind, x: left - 1, y: top - 1, width: right - left + 2, height: bottom - top + 2 }));
-  }
-  $("marks").append(group);
+  const group = $("marks").querySelector(`[data-kind="${kind}"]`) ?? $("marks").appendChild(figure("g", { "data-kind": kind }));
+  const frame = ([left, top, right, bottom]) => ({ x: left - 1, y: top - 1, width: right - left + 2, height: bottom - top + 2 });
+  fill(group, boxes, () => boxes.map((box) => figure("rect", { class: kind, ...frame(box) })));
 }
 
-export function revealSelected() {
+export function revealInPicture() {
   $("marks").querySelector(".selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-/** The index of the glyph that is nearest to a point of the picture, if any is near; else -1. */
-export function glyphAt({ x, y }) {
-  let [nearest, least] = [-1, Infinity];
-  page?.glyphs.forEach(({ box }, index) => {
+/** The glyph that is nearest to a point of the picture, if any is near. */
+export function nearest(glyphs, { x, y }) {
+  let [found, least] = [undefined, Infinity];
+  for (const glyph of glyphs) {
+    const { box } = glyph;
     const distance = Math.hypot(centre(box).x - x, centre(box).y - y);
-    if (distance < least && distance < Math.max(box[2] - box[0], box[3] - box[1], 8)) [nearest, least] = [index, distance];
-  });
-  return nearest;
+    if (distance < least && distance < Math.max(box[2] - box[0], box[3] - box[1], 8)) [found, least] = [glyph, distance];
+  }
+  return found;
 }
 
-export function glyphUnder(event) {
-  const frame = $("picture").getBoundingClientRect();
-  const scale = $("picture").naturalWidth / frame.width;
-  return glyphAt({ x: (event.clientX - frame.left) * scale, y: (event.clientY - frame.top) * scale });
+/** Where a pointer is, in the picture's pixels. */
+export function pointOf({ clientX, clientY }) {
+  const [frame, { naturalWidth, naturalHeight }] = [$("picture").getBoundingClientRect(), $("picture")];
+  return {
+    x: clamp((clientX - frame.left) / frame.width, 0, 1) * naturalWidth,
+    y: clamp((clientY - frame.top) / frame.height, 0, 1) * naturalHeight,
+  };
+}
+
+/** Pin a control to a point of the picture. */
+export function placeAt(control, x, y) {
+  control.style.setProperty("--x", `${(100 * x) / $("picture").naturalWidth}%`);
+  control.style.setProperty("--y", `${(100 * y) / $("picture").naturalHeight}%`);
 }
 
 export function enlarge(box, lineHeight) {
@@ -77,12 +74,13 @@ export function enlarge(box, lineHeight) {
 function zoomBy(factor) {
   zoom = clamp(zoom * factor, 1, MOST_ZOOM);
   $("sheet").style.setProperty("--zoom", zoom);
-  revealSelected();
+  revealInPicture();
 }
 
 $("zoom-in").onclick = () => zoomBy(ZOOM_STEP);
 $("zoom-out").onclick = () => zoomBy(1 / ZOOM_STEP);
 $("picture").addEventListener("load", () => {
   $("sheet").style.setProperty("--natural", `${MOST_ENLARGEMENT * $("picture").naturalWidth}px`);
+  $("marks").setAttribute("viewBox", `0 0 ${$("picture").naturalWidth} ${$("picture").naturalHeight}`);
   $("sheet").hidden = false;
 });

@@ -1,180 +1,198 @@
-// Reading and proofreading: one page, one selected glyph, and the keys that move and correct it.
+// Reading and proofreading: one page, whose picture and text point at each other.
 
-import { $, centre, clamp, count, element, percent, toast, visible } from "./dom.js";
-import { listen } from "./keyboard.js";
+import { $, count, isCommand, toast } from "./dom.js";
+import { accept, endRun, onEdit, page, replace, show } from "./editor.js";
+import { fit, highlight, revealInText } from "./highlights.js";
+import { inspect } from "./inspector.js";
 import { listPages } from "./pages.js";
-import { enlarge, glyphAt, glyphUnder, mark, markPage, revealSelected, showPicture } from "./picture.js";
-import { ask, correct, inTurn, onState, refresh, state } from "./server.js";
-import { editLine, highlight, isEditing, reveal, showMessage, showText } from "./text.js";
+import { watchParts } from "./parts.js";
+import { mark, nearest, pointOf, revealInPicture, showPicture } from "./picture.js";
+import { isDoubt, textOf, unchanged, unpack } from "./proof.js";
+import { ask } from "./requests.js";
+import { act, onState, refresh, state } from "./server.js";
 
-const UNKNOWN = "\ufffd";
+const field = $("text");
 
 let key = sessionStorage.getItem("page");
-let page = null;
-let selected = -1;
-let summary = ""; // of the page when it was fetched, by which a poll tells that it is out of date
+let place = 0; // of that page, for its neighbour to take when it is removed
+let revision = null; // of the document when the page was fetched
+let pointed = null; // the glyph under the mouse
+let visited = null; // the doubt that was gone to. While just that is selected, Enter accepts it.
 
-const lineOf = (index) => page.lines.findIndex((line) => index < line.end);
-const summarise = (entry) => JSON.stringify([entry, state.correctedPages]);
-const totalDoubts = () => state.pages.reduce((sum, each) => sum + each.doubts, 0);
+export const currentKey = () => key;
+const hasDoubts = () => state.pages.some((each) => (each.key === key ? page?.glyphs.some(isDoubt) : each.doubts));
+const isVisiting = () => visited?.start === field.selectionStart && visited.end === field.selectionEnd;
 
-/** Show a page, with the glyph at `point` selected if there is one. */
-export async function openPage(wanted, point = null) {
-  if (wanted !== key) [key, page, selected] = [wanted, null, -1];
+/** Show a page, with one of its glyphs selected if its number is given. */
+export async function openPage(wanted, glyph = null) {
+  if (wanted !== key) show(null); // what is typed meanwhile must not land on the page that is left
+  key = wanted;
   await refresh();
-  if (point) select(glyphAt(point));
-  $("keys").focus();
+  if (page?.glyphs[glyph]) select(page.glyphs[glyph]);
+  field.focus({ preventScroll: true });
 }
 
-async function update(changed) {
+/** After an undo: show the page on which it happened, with the caret there. */
+export async function showChange(wanted) {
+  const before = wanted === key && page?.text;
+  await openPage(wanted ?? key);
+  if (!before || !page || page.text === before) return;
+  const { head, tail } = unchanged(before, page.text);
+  const end = page.text.length - tail;
+  if (!page.text.slice(head, end).includes("\n")) select({ start: end, end });
+}
+
+async function update() {
   $("welcome").hidden = state.pages.length > 0;
   $("desk").hidden = !state.pages.length;
-  const entry = state.pages.find((each) => each.key === key) ?? state.pages[0];
-  if (entry?.key !== key) [key, page, selected] = [entry?.key, null, -1];
+  const entry = state.pages.find((each) => each.key === key) ?? state.pages[place] ?? state.pages.at(-1);
+  [key, place] = [entry?.key, Math.max(state.pages.indexOf(entry), 0)];
+  if (page && page.key !== key) show(null);
   if (!entry || $("view-read").hidden) return;
   sessionStorage.setItem("page", key);
   showPicture(key);
   describe(entry);
-  if (page && !changed && (summary === summarise(entry) || isEditing())) return;
-  if (!page) show(null, "Reading…");
-  const fetched = entry.error ? null : await ask("GET", `pages/${key}`);
-  if (fetched) entry.doubts = fetched.glyphs.filter((glyph) => glyph.doubtful).length; // it may have been read just now
-  summary = summarise(entry);
+  if (page && revision === state.revision) return;
+  if (!page) paint();
+  const [asked, fetched] = [state.revision, await ask("GET", `pages/${key}`)];
+  const isNew = !page || entry.due;
+  if (!show(fetched && unpack(fetched))) return;
+  if (isNew) fit(field.value);
+  [revision, pointed] = [asked, null];
   describe(entry);
-  show(fetched, entry.error ?? "Reading…");
+  paint();
 }
 
-function describe({ title, doubts }) {
-  listPages(key, (wanted) => inTurn(() => openPage(wanted)));
-  $("title").textContent = title;
-  $("doubts").textContent = doubts === null ? "" : doubts ? count(doubts, "doubt") : "No doubts";
-  $("doubts").classList.toggle("clean", !doubts);
+function describe(entry) {
+  listPages(key, (wanted) => act(() => openPage(wanted)));
+  $("title").textContent = $("title").title = entry.title;
+  const remarks = [
+    [entry.error, entry.error],
+    [!page, "Reading…"],
+    [entry.kept, `This page keeps the text that you proofread. “Read again” reads it with ${state.model}, and keeps your corrections.`],
+    [page?.unread.length, "The model cannot read the parts outlined in red. Type their text, or tick “Every mark” to name their glyphs."],
+    [!page?.text, "No text was found on this page. You can type it here."],
+  ];
+  $("remark").textContent = remarks.find(([holds]) => holds)?.[1] ?? "";
 }
 
-function show(fetched, otherwise) {
-  const point = page?.glyphs[selected] && centre(page.glyphs[selected].box);
-  page = fetched;
-  markPage(page);
-  if (page) showText(page);
-  else showMessage(otherwise);
-  select(point ? glyphAt(point) : -1);
+/** The first selected glyph, or the one beside the caret. */
+function currentGlyph() {
+  const { selectionStart: from, selectionEnd: to } = field;
+  const touching = (start, end) => page?.glyphs.find((glyph) => glyph.end > start && glyph.start < end && glyph.end > glyph.start);
+  return from < to ? touching(from, to) : (touching(from - 1, from) ?? touching(from, from + 1));
 }
 
-function select(index) {
-  selected = index;
-  const glyph = page?.glyphs[index];
-  const kin = glyph ? [...page.glyphs.keys()].filter((other) => page.glyphs[other].shape === glyph.shape) : [];
-  pointOut("kin", kin.filter((other) => other !== index));
-  pointOut("selected", glyph ? [index] : []);
-  reveal(index);
-  revealSelected();
-  inspect();
+function paint() {
+  const [glyphs, current] = [page?.glyphs ?? [], currentGlyph()];
+  const marked = {
+    alike: page?.offer?.here.map((index) => glyphs[index]) ?? [],
+    pointed: pointed ? [pointed] : [],
+    selected: current ? [current] : [],
+  };
+  const doubts = glyphs.filter(isDoubt);
+  highlight(page, marked);
+  mark("unread", page?.unread ?? []);
+  for (const [kind, each] of Object.entries({ doubt: doubts, ...marked })) mark(kind, each.map((glyph) => glyph.box));
+  $("doubts").textContent = !page ? "" : doubts.length ? count(doubts.length, "doubt") : "No doubts";
+  $("doubts").classList.toggle("clean", !doubts.length);
+  inspect(page, current, choose);
 }
 
-/** Mark the same glyphs in the picture and in the text. */
-function pointOut(kind, indices) {
-  mark(kind, indices.map((index) => page.glyphs[index].box));
-  highlight(kind, indices);
+function select(glyph) {
+  endRun();
+  field.setSelectionRange(glyph.start, glyph.end);
+  visited = isDoubt(glyph) ? glyph : null;
+  paint();
+  revealInText();
+  revealInPicture();
 }
 
-function inspect() {
-  const glyph = page?.glyphs[selected];
-  $("inspector").classList.toggle("idle", !glyph);
-  $("resting").textContent = totalDoubts() ? "Press Tab to see the first doubt, or click any character." : "Click any character to see its ink and correct it.";
-  if (!glyph) return;
-  const { start, end } = page.lines[lineOf(selected)];
-  enlarge(glyph.box, Math.max(...page.glyphs.slice(start, end).map(({ box }) => box[3] - box[1])));
-  const verdict = glyph.changed ? "Corrected to" : glyph.settled ? "Accepted as" : glyph.doubtful ? "Doubtful, read as" : "Read as";
-  const number = page.lines.slice(0, lineOf(selected) + 1).reduce((sum, line) => sum + line.gap + 1, 0);
-  const others = glyph.alternatives.filter(([text]) => text !== UNKNOWN);
-  $("verdict").textContent = `${verdict} ${visible(glyph.text)} in line ${number}`;
-  $("copies").textContent = glyph.copies > 1 ? `All ${glyph.copies.toLocaleString("en")} alike` : "This shape";
-  $("choices").replaceChildren(
-    ...[[glyph.text, glyph.confidence], ...others].map(([text, confidence]) => {
-      const onclick = () => inTurn(() => type(text, false)).then(() => $("keys").focus());
-      return element("button", { onclick }, element("b", {}, visible(text)), glyph.settled ? "✓" : percent(confidence));
-    }),
-  );
+function choose(text) {
+  const glyph = currentGlyph();
+  if (text === textOf(page, glyph)) accept(glyph);
+  else replace(glyph.start, glyph.end, text);
 }
 
-async function type(text, alone) {
-  if (!page?.glyphs[selected]) return;
-  const scope = alone || $("scope-glyph").checked ? "glyph" : "shape";
-  await correct({ page: key, ...centre(page.glyphs[selected].box), text, scope });
-}
-
-async function accept(alone) {
-  if (page?.glyphs[selected] && !page.glyphs[selected].settled) await type(page.glyphs[selected].text, alone);
-  if (totalDoubts()) await nextDoubt(1);
+function acceptAndGoOn() {
+  if (isDoubt(currentGlyph())) accept(currentGlyph());
+  nextDoubt(1);
 }
 
 /** The next doubt in a direction, on this page or another, and round again at the end. */
-async function nextDoubt(step) {
-  const doubts = () => [...(page?.glyphs.keys() ?? [])].filter((index) => page.glyphs[index].doubtful);
-  const first = (indices) => indices.at(step > 0 ? 0 : -1);
-  const ahead = doubts().filter((index) => selected < 0 || step * (index - selected) > 0);
+function nextDoubt(step) {
+  const doubts = () => page?.glyphs.filter(isDoubt) ?? [];
+  const first = (items) => items.at(step > 0 ? 0 : -1);
+  const ahead = doubts().filter((glyph) => (step > 0 ? glyph.start >= field.selectionEnd : glyph.end <= field.selectionStart));
+  const others = () => [...state.pages.slice(place + 1), ...state.pages.slice(0, place)].filter((each) => each.doubts);
+  const goRound = () => (doubts().length ? select(first(doubts())) : toast("No doubts are left"));
   if (ahead.length) return select(first(ahead));
-  const here = state.pages.findIndex((each) => each.key === key);
-  const others = [...state.pages.slice(here + 1), ...state.pages.slice(0, here)].filter((each) => each.doubts);
-  if (others.length) await openPage(first(others).key);
-  if (doubts().length) select(first(doubts()));
-  else toast("No doubts are left");
+  if (!others().length) return goRound();
+  act(async () => {
+    await refresh(); // the last edit may have settled them
+    if (others().length) await openPage(first(others()).key);
+    goRound();
+  }, goRound);
 }
 
-function moveAlong(step) {
-  if (page?.glyphs.length) select(clamp(selected + step, 0, page.glyphs.length - 1));
+function changeAlike() {
+  endRun();
+  act(async () => {
+    const { changed } = await ask("POST", `pages/${key}/alike`);
+    toast(changed ? `Changed ${count(changed, "more glyph")}` : "Replace a glyph first; then this changes those alike");
+  });
 }
 
-function moveDown(step) {
-  if (!page?.glyphs[selected]) return moveAlong(1);
-  const { start, end } = page.lines[clamp(lineOf(selected) + step, 0, page.lines.length - 1)];
-  const across = (glyph) => Math.abs(centre(glyph.box).x - centre(page.glyphs[selected].box).x);
-  const distances = page.glyphs.slice(start, end).map(across);
-  select(start + distances.indexOf(Math.min(...distances)));
+function turnPage(step) {
+  act(() => state.pages[place + step] && openPage(state.pages[place + step].key));
 }
 
-async function turnPage(step) {
-  const next = state.pages[state.pages.findIndex((each) => each.key === key) + step];
-  if (next) await openPage(next.key);
+/** What a key does besides editing, if anything. */
+function commandOf(event) {
+  if (event.key === "Enter" && isCommand(event)) return changeAlike;
+  if (event.altKey || event.ctrlKey || event.metaKey) return null;
+  if (event.key === "Tab" && hasDoubts()) return () => nextDoubt(event.shiftKey ? -1 : 1);
+  if (event.shiftKey) return null;
+  if (event.key === "Enter" && isVisiting() && currentGlyph()) return acceptAndGoOn;
+  if (event.key === "Escape") return () => (currentGlyph() ? $("choices").firstChild : $("copy")).focus();
+  return { PageUp: () => turnPage(-1), PageDown: () => turnPage(1) }[event.key];
 }
 
-function retype() {
-  if (!page?.glyphs[selected]) return;
-  const place = { page: key, ...centre(page.glyphs[selected].box), scope: "line" };
-  editLine(page, lineOf(selected), selected, (text) => text !== null && inTurn(() => correct({ ...place, text })));
+function point(glyph) {
+  if (glyph === pointed) return;
+  pointed = glyph;
+  paint();
 }
 
-const keys = {
-  Tab: () => nextDoubt(1),
-  "Shift Tab": () => nextDoubt(-1),
-  Enter: accept,
-  "Shift Enter": retype,
-  F2: retype,
-  Delete: (alone) => type(" ", alone),
-  Backspace: (alone) => type("", alone),
-  ArrowLeft: () => moveAlong(-1),
-  ArrowRight: () => moveAlong(1),
-  ArrowUp: () => moveDown(-1),
-  ArrowDown: () => moveDown(1),
-  Home: () => selected >= 0 && select(page.lines[lineOf(selected)].start),
-  End: () => selected >= 0 && select(page.lines[lineOf(selected)].end - 1),
-  PageUp: () => turnPage(-1),
-  PageDown: () => turnPage(1),
-  Escape: () => (selected >= 0 ? $("choices").firstChild : $("copy")).focus(),
+field.addEventListener("keydown", (event) => {
+  const command = !event.isComposing && commandOf(event);
+  if (!command) return;
+  event.preventDefault();
+  command();
+});
+field.addEventListener("selectionchange", () => {
+  if (!page) return;
+  if (!isVisiting()) visited = null;
+  paint();
+  revealInPicture();
+});
+field.onpointermove = ({ clientX, clientY, buttons }) => {
+  const offset = buttons ? undefined : document.caretPositionFromPoint?.(clientX, clientY)?.offset;
+  point(page?.glyphs.find((glyph) => glyph.start <= offset && offset < glyph.end));
 };
-listen($("keys"), type, keys, (name) => !name.endsWith("Tab") || totalDoubts() > 0);
+$("sheet").addEventListener("pointermove", (event) => point(nearest(page?.glyphs ?? [], pointOf(event))));
+$("sheet").onpointerleave = field.onpointerleave = () => point(undefined);
+$("picture").addEventListener("load", paint);
+$("alike").onclick = changeAlike;
+$("again").onclick = () => act(() => ask("POST", `pages/${key}/reading`));
 
-for (const [pane, glyphOf] of [[$("sheet"), glyphUnder], [$("text"), (event) => event.target.index ?? -1]]) {
-  pane.onpointermove = (event) => pointOut("pointed", [glyphOf(event)].filter((index) => index >= 0));
-  pane.onpointerleave = () => pointOut("pointed", []);
-  pane.onclick = (event) => {
-    const isDragging = event.detail === 1 && getSelection().toString();
-    if (isEditing() || (isDragging && pane === $("text"))) return;
-    if (glyphOf(event) >= 0) select(glyphOf(event));
-    $("keys").focus();
-    if (event.detail === 2) retype();
-  };
-}
-for (const radio of [$("scope-shape"), $("scope-glyph")]) radio.onpointerup = () => setTimeout(() => $("keys").focus());
-$("picture").addEventListener("load", inspect);
+watchParts(openPage, (at) => {
+  const glyph = nearest(page?.glyphs ?? [], at);
+  field.focus({ preventScroll: true });
+  if (glyph) select(glyph);
+});
+onEdit(() => {
+  pointed = null;
+  paint();
+});
 onState(update);

@@ -1,64 +1,60 @@
-// Talking to the server, which holds all the work. The page holds only what is selected.
+// Keeping in step with the server, which holds all the work.
 
-import { complain, count, element, toast, visible } from "./dom.js";
+import { $, complain, element, forgive } from "./dom.js";
+import { flush, hasUnsaved } from "./outbox.js";
+import { Outage, ask, request } from "./requests.js";
 
-const POLL_MILLISECONDS = 400;
-const MAX_UPLOAD_MEGABYTES = 256;
+const BUSY_POLL_MILLISECONDS = 300;
+const IDLE_POLL_MILLISECONDS = 2000; // for what another tab does
 
 export let state;
 const listeners = [];
 let queue = Promise.resolve();
 let pollTimer;
+let isRefreshDue = false;
 
-/** `body` is a Blob, or a value to send as JSON. */
-export async function request(method, path, query = {}, body = undefined) {
-  if (body?.size > MAX_UPLOAD_MEGABYTES * 2 ** 20) {
-    // The server refuses it too, but a browser that is still sending never hears why.
-    throw new Error(`${body.name}: over the limit of ${MAX_UPLOAD_MEGABYTES} MB for an upload; use the command line`);
-  }
-  const content = body instanceof Blob ? { body } : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { method, ...content }).catch(() => {
-    throw new Error("The studio does not answer. Start `glifo studio` again and reload: your work is saved.");
-  });
-  if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? `The studio failed (${response.status}); its terminal says why.`);
-}
-
-export const ask = async (...details) => (await request(...details)).json();
-
-/** Do things one after another, so that a fast typist's next key sees the result of the last. */
-export const inTurn = (work) => (queue = queue.then(work).catch(complain));
-
-/** The listener hears of each new state, and whether it follows a change by the user. */
 export const onState = (listener) => listeners.push(listener);
 
-export const isUnread = (page) => page.doubts === null && !page.error;
+/** Do things one after another, each once all that was typed before it is saved. */
+export function inTurn(work, inOutage = () => {}) {
+  const fail = (error) => {
+    if (!(error instanceof Outage)) return complain(error);
+    $("outage").textContent = `${error.message}. ${hasUnsaved() ? "This browser keeps your edits, and saves them as soon as it can." : ""}`;
+    inOutage();
+  };
+  return (queue = queue.then(flush).then(work).catch(fail).catch(complain).finally(poll));
+}
 
-export async function refresh(changed = true) {
+/** Do what the user asked for, and show the state after it, whether or not it worked. */
+export function act(work, inOutage) {
+  forgive();
+  return inTurn(async () => {
+    try {
+      await work();
+    } finally {
+      await refresh();
+    }
+  }, inOutage);
+}
+
+export async function refresh() {
   state = await ask("GET", "state");
-  await Promise.all(listeners.map((listener) => listener(changed)));
+  $("outage").textContent = "";
+  await Promise.all(listeners.map((listener) => listener()));
+}
+
+/** However many ask while it waits for its turn, it happens once. */
+export function refreshSoon() {
+  if (isRefreshDue) return;
+  isRefreshDue = true;
+  queue = queue.then(() => (isRefreshDue = false));
+  inTurn(refresh);
+}
+
+function poll() {
+  const isBusy = hasUnsaved() || state?.pages.some((page) => page.due) || state?.teaching?.status === "running";
   clearTimeout(pollTimer);
-  if (state.pages.some(isUnread) || state.teaching?.status === "running") {
-    pollTimer = setTimeout(() => inTurn(() => refresh(false)), POLL_MILLISECONDS);
-  }
-}
-
-/** Ask for a change, and show the state after it, whether or not it was made. */
-export async function change(...details) {
-  try {
-    return await ask(...details);
-  } finally {
-    await refresh();
-  }
-}
-
-export async function correct(correction) {
-  const { changed } = await change("POST", "corrections", {}, correction);
-  const glyphs = count(changed, "glyph");
-  if (correction.scope === "line") toast("Line saved");
-  else if (!changed) toast(`Accepted as ${visible(correction.text)}`);
-  else toast(correction.text.trim() ? `Changed ${glyphs} to ${correction.text}` : `Removed ${glyphs}`);
+  if (isBusy || !document.hidden) pollTimer = setTimeout(refreshSoon, isBusy ? BUSY_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
 }
 
 export async function download(name, ...details) {
@@ -66,3 +62,6 @@ export async function download(name, ...details) {
   element("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
+
+addEventListener("focus", refreshSoon);
+addEventListener("visibilitychange", refreshSoon);
