@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -22,24 +23,26 @@ from rapidfuzz.distance import Levenshtein
 
 import glifo
 from glifo.imaging.opening import open_picture
-from glifo.proofreading import Correction, Proofreader
-from glifo.proofreading.corrections import share_out
+from glifo.proofreading import Proofreader
+from glifo.proofreading.alike import Alike
 from glifo.teaching.transcripts import find_transcribed, read_transcript
 
 SAME_LINE = 0.5  # the least likeness of a line as read to its true text
 
-STOPWATCH = """([event, selector]) => {
+STOPWATCH = """([event, expression]) => {
+    const value = new Function(`return ${expression}`);
     window.elapsed = new Promise((resolve) => addEventListener(event, () => {
-        const [start, old] = [performance.now(), document.querySelector(selector)];
-        const look = () => [null, old].includes(document.querySelector(selector))
+        const [start, old] = [performance.now(), value()];
+        const look = () => !value() || value() === old
             ? requestAnimationFrame(look) : setTimeout(() => resolve((performance.now() - start) / 1000));
         look();
     }, {once: true, capture: true}));
 }"""
 
 
-def until_text(page, event, action):
-    page.evaluate(STOPWATCH, [event, ".line"])
+def until(page, event, action, expression="document.getElementById('text').value"):
+    """The seconds from an event until the expression has another value."""
+    page.evaluate(STOPWATCH, [event, expression])
     action()
     return page.evaluate("elapsed")
 
@@ -57,11 +60,20 @@ def time_rows(page, server, screenshot, folder):
         page.evaluate("fetch('api/files', {method: 'DELETE'}).then(() => null)")
         page.reload()
         page.wait_for_selector("#welcome")
-        return until_text(page, "change", lambda: page.set_input_files("#picker", path))
+        return until(page, "change", lambda: page.set_input_files("#picker", path))
 
     def correct():
-        page.locator("#text").get_by_text("e", exact=True).first.click()
-        return median(until_text(page, "keydown", lambda key=key: page.keyboard.press(key)) for key in "abcde")
+        times = []
+        for old, new in pairwise("e§¶¤¥"):
+            page.locator("#text").evaluate(
+                "(field, old) => field.setSelectionRange(field.value.indexOf(old), field.value.indexOf(old) + 1)", old
+            )
+            page.keyboard.type(new)
+            page.get_by_role("button", name=f"alike to {new}").wait_for()
+            page.keyboard.down("ControlOrMeta")
+            times.append(until(page, "keydown", lambda: page.keyboard.press("Enter")))
+            page.keyboard.up("ControlOrMeta")
+        return median(times)
 
     yield "A screenshot's text, first after starting", duration(add(screenshot))
     yield "A screenshot's text, later", duration(median(add(screenshot) for _ in range(3)))
@@ -69,14 +81,13 @@ def time_rows(page, server, screenshot, folder):
         path = pdf_of(screenshot, count, folder)
         yield f"{count}-page PDF: the first page's text", duration(add(path))
         start = time.perf_counter()
-        yield f"{count}-page PDF: a correction while it is being read", duration(correct())
         page.wait_for_selector("#reading:empty", state="attached", timeout=0)
         yield f"{count}-page PDF: the other pages", duration(time.perf_counter() - start)
-        yield f"{count}-page PDF: a correction across all pages", duration(correct())
-    yield "200-page PDF: turning a page", duration(until_text(page, "keydown", lambda: page.keyboard.press("PageDown")))
-    page.evaluate(STOPWATCH, ["click", ".tile"])
-    page.get_by_role("link", name="Glyphs").click()
-    yield "200-page PDF: opening the gallery", duration(page.evaluate("elapsed"))
+        yield f"{count}-page PDF: changing the glyphs alike on all pages", duration(correct())
+    turning = until(page, "keydown", lambda: page.keyboard.press("PageDown"))
+    yield "200-page PDF: turning a page", duration(turning)
+    gallery = until(page, "click", page.get_by_role("link", name="Glyphs").click, "document.querySelector('.tile')")
+    yield "200-page PDF: opening the gallery", duration(gallery)
     yield "200-page PDF: the server's memory", f"{psutil.Process(server.pid).memory_info().rss >> 20} MB"
 
 
@@ -85,7 +96,7 @@ def print_times(screenshot):
         command = [sys.executable, "-m", "glifo", "studio", "--no-browser", "--port", "0", "--folder", folder]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
-                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(bypass_csp=True)
                 page.goto(re.search(r"http\S+", server.stderr.readline())[0])
                 print_table(
                     f"The studio on {screenshot.name}", ["", "Time"], time_rows(page, server, screenshot, Path(folder))
@@ -94,38 +105,59 @@ def print_times(screenshot):
                 server.terminate()
 
 
+def squeezed(line):
+    """With each of its characters' places. Indents and runs of spaces do not count."""
+    kept = list(re.finditer(r"\S|(?<=\S) (?= *\S)", line))
+    return "".join(match[0] for match in kept), [match.start() for match in kept] + [len(line.rstrip())]
+
+
+def errors_of(text, truths):
+    """The start, the end and the true text of each wrong part, and the lines that the text lacks."""
+    errors, missed = [], list(truths)
+    for line in re.finditer(r".*\S.*", text):
+        read, places = squeezed(line[0])
+        match = process.extractOne(read, missed, scorer=Levenshtein.normalized_similarity, score_cutoff=SAME_LINE)
+        truth = missed.pop(match[2]) if match else ""
+        old = new = 0
+        for same in Levenshtein.opcodes(read, truth).as_matching_blocks():
+            if (old, new) != (same.a, same.b):
+                end = places[same.a - 1] + 1 if same.a > old else places[old]
+                errors.append((line.start() + places[old], line.start() + end, truth[new : same.b]))
+            old, new = same.a + same.size, same.b + same.size
+    return errors, missed
+
+
+def keystrokes(proof, truths, walking):
+    """Of a proofreader who makes no slips. A click or a drag is one, and so is each key."""
+    keys = 0
+    is_there = False  # Enter goes on to the next doubt by itself
+    while walking and proof.doubts:
+        glyph = proof.doubts[0]
+        start, end = proof.spans[glyph].tolist()
+        errors = [error for error in errors_of(proof.text, truths)[0] if error[0] < end and start < error[1]]
+        keys += not is_there
+        if is_there := not errors:
+            places = Alike(proof.reading.shapes[glyph], proof.texts[glyph], False).places({"": proof})
+            proof, keys = proof.named(dict.fromkeys(places[""], proof.texts[glyph])), keys + 1
+        else:  # Tab has selected just the glyph, so more than that takes a drag
+            keys += (errors[0][:2] != (start, end)) + max(len(errors[0][2]), 1)
+            proof = proof.replaced(*errors[0])
+    errors, missed = errors_of(proof.text, truths)
+    for error in reversed(errors):
+        proof, keys = proof.replaced(*error), keys + 1 + max(len(error[2]), 1)
+    assert not errors_of(proof.text, truths)[0]
+    return keys + sum(2 + len(line) for line in missed)
+
+
 def keystroke_row(path):
-    """A proofreader who makes no slips walks the doubts, then retypes what is still wrong. A click is one keystroke."""
     (pair,) = find_transcribed(path)
     truths = [" ".join(line.split()) for line in read_transcript(pair.transcript).splitlines() if line.strip()]
     proofreader = Proofreader(glifo.load())
     proofreader.add("", proofreader.sight(open_picture(pair.picture)))
     proof = proofreader.proofs[""]
-
-    def text_of(line):
-        return " ".join("".join(" " * glyph.spaces_before + glyph.text for glyph in map(proof.glyph, line)).split())
-
-    def correct(index, text, scope):
-        left, top, right, bottom = proof.glyphs[index].box
-        proofreader.correct(Correction("", (left + right) / 2, (top + bottom) / 2, text, scope))
-
-    likeness = {"scorer": Levenshtein.normalized_similarity, "score_cutoff": SAME_LINE}
-    wanted = {line: (process.extractOne(text_of(line), truths, **likeness) or [""])[0] for line in proof.lines}
-    pieces = [piece.strip() for line in wanted for piece in share_out(wanted[line], list(map(proof.text_of, line)))]
-    errors, doubts = sum(Levenshtein.distance(text_of(line), wanted[line]) for line in wanted), len(proof.doubts())
-    walking = retyping = 0
-    while left := proof.doubts():
-        text = pieces[left[0]][-1:] or " "
-        walking += 1 if text == proof.text_of(left[0]) else 2  # Enter, or the character and Tab
-        correct(left[0], text, "shape")
-    for line, truth in wanted.items():
-        for step in Levenshtein.opcodes(text_of(line), truth) if truth else ():
-            if step.tag != "equal":  # a click at each place, and a key for each character
-                retyping += 1 + max(step.src_end - step.src_start, step.dest_end - step.dest_start)
-        if text_of(line) != truth:  # open the line and close it; an unwanted one is selected and deleted
-            retyping += 2 if truth else 4
-    missed = sum(len(truth) for truth in truths if truth not in wanted.values())
-    return path.name, sum(map(len, truths)), errors, doubts, walking, retyping, missed
+    errors, missed = errors_of(proof.text, truths)
+    counts = sum(map(len, truths)), len(errors) + len(missed), len(proof.doubts)
+    return path.name, *counts, keystrokes(proof, truths, walking=True), keystrokes(proof, truths, walking=False)
 
 
 def main():
@@ -133,15 +165,7 @@ def main():
     parser.add_argument("screenshot", type=Path)
     parser.add_argument("pages", type=Path, nargs="*", help="pictures with their true text beside them")
     arguments = parser.parse_args()
-    header = [
-        "Page",
-        "Characters",
-        "Errors",
-        "Doubts",
-        "Keys on doubts",
-        "Keys on the rest",
-        "Characters in missed lines",
-    ]
+    header = ["Page", "Characters", "Wrong places", "Doubts", "Keys, settling every doubt", "Keys, errors only"]
     print_table("Keystrokes to the true text", header, map(keystroke_row, arguments.pages))
     print_times(arguments.screenshot)
 

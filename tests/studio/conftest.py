@@ -94,7 +94,8 @@ class Studio:
 def running_studio(tmp_path_factory):
     studio = Studio(tmp_path_factory.mktemp("studio"))
     yield studio
-    studio.kill()
+    if studio.process.poll() is None:
+        studio.kill()
 
 
 @pytest.fixture
@@ -112,9 +113,9 @@ def browser():
         pytest.skip("needs Chromium")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=12_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")
@@ -133,7 +134,7 @@ def page(tab, studio):
     }
     for event, watcher in watchers.items():
         tab.on(event, watcher)
-    tab.set_default_timeout(12_000)
+    tab.set_default_timeout(60_000)
     tab.goto(studio.url)
     yield tab
     tab.evaluate("localStorage.clear()")

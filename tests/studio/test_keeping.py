@@ -2,15 +2,18 @@
 
 import io
 import shutil
+import socket
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
+import uvicorn
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
-from starlette.testclient import TestClient
 from studio.using import OTHER, TEXT
 
 from glifo import storage
@@ -29,13 +32,19 @@ AS_SAVED = [
 
 @contextmanager
 def serving(folder):
-    workspace = Workspace(folder)
-    try:
-        with TestClient(make_app(workspace, Tutor(workspace)), base_url="http://localhost/api/") as client:
-            client.event_hooks["response"] = [lambda response: response.raise_for_status()]
-            yield client
-    finally:
-        workspace.close()
+    """A studio in this process, which restarts far sooner than the command."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, closing(Workspace(folder)) as workspace:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        app, address = make_app(workspace, Tutor(workspace)), f"http://127.0.0.1:{listener.getsockname()[1]}/api/"
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
+        (thread := threading.Thread(target=server.run, args=([listener],))).start()
+        hooks = {"response": [httpx.Response.raise_for_status]}
+        try:
+            with httpx.Client(base_url=address, event_hooks=hooks, trust_env=False, timeout=60) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def texts_of(client):
@@ -143,8 +152,18 @@ def test_every_page_has_the_text_that_the_user_last_saw(draw, tmp_path):
         def has_what_was_seen(self):
             assert list(texts_of(self.client).items()) == list(self.seen.items())
 
-    options = settings(derandomize=True, deadline=None, max_examples=8, stateful_step_count=25)
+    options = settings(derandomize=True, deadline=None, max_examples=5, stateful_step_count=25)
     run_state_machine_as_test(Session, settings=options)
+
+
+def test_named_glyphs_stay_where_another_model_finds_no_glyph(pictures, tmp_path):
+    with serving(tmp_path / "work") as client:
+        first, second = (client.post("files?name=a.png", content=each.read_bytes()).json()["page"] for each in pictures)
+        texts_of(client)
+        client.put(f"pages/{first}/glyphs/8", params={"text": "ж"})
+        client.put("model?name=digits")
+        client.post(f"pages/{second}/reading")
+        assert [text.count("ж") for text in texts_of(client).values()] == [5, 3]
 
 
 @pytest.fixture

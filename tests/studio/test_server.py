@@ -80,6 +80,15 @@ def test_two_tabs_that_edit_one_page_both_keep_their_edits(studio, picture):
     assert read(studio, key)["text"] == "See: x" + text.replace("quick", "slow")
 
 
+def test_a_run_of_typing_goes_on_after_another_step(studio, picture):
+    key = upload(studio, "a.png", picture.read_bytes()).json()["page"]
+    text = read(studio, key)["text"]
+    for typed in "the ", "the end of ":
+        studio.client.put(f"/api/pages/{key}/runs/1", json={"before": text, "start": 0, "end": 0, "typed": typed})
+        studio.client.put(f"/api/pages/{key}/place?place=0")
+    assert read(studio, key)["text"] == "the end of " + text
+
+
 def test_a_blank_page_has_no_text(studio):
     Image.new("L", (50, 50), 255).save(content := io.BytesIO(), "PNG")
     assert read(studio, upload(studio, "blank.png", content.getvalue()).json()["page"])["text"] == ""

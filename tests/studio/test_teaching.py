@@ -1,5 +1,6 @@
 """Teaching and models, in a browser."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -98,8 +99,12 @@ def test_several_transcribed_pages_in_any_encoding(page, pictures):
     expect(page.locator("#run-notes .warning")).to_have_count(0)
 
 
-def test_messages_name_the_chosen_file_and_the_page_s_own_fields(page, font):
+def test_messages_name_the_chosen_file_and_the_page_s_own_fields(page, font, picture):
+    add(page, picture)
+    page.fill("#text", "x" * 60_000)
     teach_view(page)
+    click(page, "Teach")
+    expect(page.locator("#run-notes")).to_have_text(re.compile("^zebra.png: more than"))
     page.set_input_files("#teach-picker", {"name": "my broken.ttf", "mimeType": "font/ttf", "buffer": b"junk"})
     expect(page.locator("#run-title")).to_have_text("Could not learn from my broken.ttf")
     assert page.inner_text("#run-notes").startswith("my broken.ttf: ")

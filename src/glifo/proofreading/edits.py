@@ -1,12 +1,13 @@
 """What was typed over a part of a text, and where that part is if the text has changed since."""
 
+import re
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
-
 from glifo.errors import UsageError
+from glifo.proofreading.comparing import corresponding
 
 MAX_TEXT_LENGTH = 100_000  # a dense listing has 8,000 characters a page
+_WORD = re.compile(r"\S+\s*|\s+")
 
 
 @dataclass(frozen=True)
@@ -25,16 +26,14 @@ class Edit:
 
     def place_in(self, text: str, widely: bool = False) -> tuple[int, int]:
         """The start and end in a later text. What was inserted at either lies outside them, unless `widely`."""
-        steps = Levenshtein.opcodes(self.before, text)
+        head, tail = self.before[: self.start], self.before[self.end :]
+        if (widely or text == self.before) and text.startswith(head) and text[len(head) :].endswith(tail):
+            return len(head), len(text) - len(tail)
+        parts = list(corresponding(_WORD.findall(self.before), _WORD.findall(text)))
 
         def moved(position: int) -> list[int]:
-            places = []
-            for step in steps:
-                if step.tag == "insert" and step.src_start == position:
-                    places += [step.dest_start, step.dest_end]
-                elif step.src_start <= position <= step.src_end:
-                    places.append(min(step.dest_start + position - step.src_start, step.dest_end))
-            return places or [0]
+            inside = [min(new.start + position - old.start, new.stop) for old, new in parts if position in old]
+            return inside + [new.stop for old, new in parts if position == old.stop]
 
         starts, ends = moved(self.start), moved(self.end)
         return (min(starts), max(ends)) if widely else (max(starts), max(*starts, min(ends)))

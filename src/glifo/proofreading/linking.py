@@ -1,11 +1,12 @@
 """Share typed text out among the glyphs that it replaces."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from glifo.arrays import Ints
+from glifo.proofreading.comparing import corresponding
 
 
 def is_one_glyph(typed: str) -> bool:
@@ -14,20 +15,24 @@ def is_one_glyph(typed: str) -> bool:
 
 
 def link(typed: str, texts: Sequence[str]) -> Ints:
-    """Glyph × (start, end) in `typed`, such that as many of the glyphs as possible keep their `texts`."""
+    """Glyph × (start, end) in `typed`, such that as many of the glyphs as possible keep their `texts`.
+
+    A text that begins a word has a space before it.
+    """
     if len(texts) == 1 and is_one_glyph(typed):
         return np.array([(0, len(typed))])
-    owners = [glyph for glyph, text in enumerate(texts) for _ in text]
+    owners = [glyph for glyph, text in enumerate(texts) for character in text if not character.isspace()]
     positions = [position for position, character in enumerate(typed) if not character.isspace()]
     found: dict[int, tuple[int, int]] = {}
-    for step in Levenshtein.opcodes("".join(texts), "".join(typed[position] for position in positions)):
-        for offset, position in enumerate(positions[step.dest_start : step.dest_end]):
-            # What is added goes with the glyph before it, if that is in the same word.
-            glyph = owners[max(step.src_start - 1, 0) if step.tag == "insert" else step.src_start + offset]
-            if glyph in found and found[glyph][1] == position:
-                found[glyph] = found[glyph][0], position + 1
-            elif step.tag != "insert":
-                found.setdefault(glyph, (position, position + 1))
+    for old, new in corresponding("".join(texts).split(), typed.split()):
+        for step, position in enumerate(positions[new.start : new.stop] if old.stop else ()):
+            if not old and not unicodedata.category(typed[position]).startswith("M"):
+                break  # what was only inserted has no ink, unless it is an accent
+            # Where more was typed than replaced, the rest goes with the last glyph, but never across a space.
+            glyph = owners[min(old.start + step, old.stop - 1)]
+            start, end = found.get(glyph, (position, position))
+            if end == position:
+                found[glyph] = start, end + 1
     spans = [(0, 0)]
     for glyph in range(len(texts)):
         spans.append(found.get(glyph, (spans[-1][1], spans[-1][1])))

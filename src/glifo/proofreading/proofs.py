@@ -101,9 +101,16 @@ class Proof:
         if glyphs:
             own = slice(glyphs.start, glyphs.stop)
             start, end = min(start, self.spans.item(glyphs[0], 0)), max(end, self.spans.item(glyphs[-1], 1))
-            before = [self.text[slice(*self.spans[glyph])] or self.glyphs[glyph].text for glyph in glyphs]
+            before = list(map(self._spaced, glyphs))
             spans[own], standings[own] = start + link(text[start : end + growth], before), Standing.SETTLED
         return Proof(self.reading, text, spans, standings, edited=True)
+
+    def _spaced(self, glyph: int) -> str:
+        """Its text, or its reading if it was deleted, after a space if it begins a word."""
+        start, end = self.spans[glyph].tolist()
+        if start == end:
+            return " " * bool(self.glyphs[glyph].spaces_before) + self.glyphs[glyph].text
+        return " " * self.text[start - 1 : start].isspace() + self.text[start:end]
 
     def named(self, names: Mapping[int, str]) -> "Proof":
         """With a new text for each of these glyphs."""

@@ -100,7 +100,7 @@ def _route_document(app: FastAPI, workspace: Workspace) -> None:
 
     @app.get("/api/transcripts")
     def transcripts(all_pages: bool = False, doubts: bool = True) -> Response:
-        content = exports.zipped("transcripts", exports.transcripts(workspace, all_pages, doubts))
+        content = exports.zipped(exports.transcripts(workspace, all_pages, doubts), workspace.uploads)
         return Response(content, media_type="application/zip")
 
 

@@ -3,16 +3,23 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import cv2
 
 from glifo.arrays import Pixels
 from glifo.errors import UsageError
 from glifo.formats import format_named
+from glifo.studio.contents import Leaf
 from glifo.studio.shelf import safe_stem
+from glifo.studio.uploads import Uploads
 from glifo.studio.workspace import Workspace
 
-Files = Iterator[tuple[str, bytes]]
+
+class Transcript(NamedTuple):
+    stem: str
+    leaf: Leaf
+    text: str
 
 
 def png(pixels: Pixels) -> bytes:
@@ -33,8 +40,8 @@ def document(workspace: Workspace, format: str) -> str:
     return "".join(chosen.join(parts, read[0][0] if read else ""))
 
 
-def transcripts(workspace: Workspace, all_pages: bool, doubts: bool) -> Files:
-    """The corrected pages or all, as they are now, each as a picture and its text. Doubts may be left out."""
+def transcripts(workspace: Workspace, all_pages: bool, doubts: bool) -> list[Transcript]:
+    """Of the corrected pages or of all, with their doubts or without."""
     with workspace.lock:
         pages = [
             (entry.leaf, entry.proof.text if doubts else entry.proof.without_doubts())
@@ -43,20 +50,23 @@ def transcripts(workspace: Workspace, all_pages: bool, doubts: bool) -> Files:
         ]
     if not pages:
         raise UsageError("no page has been corrected yet; do that under Read or Glyphs")
-
-    def files() -> Files:
-        for number, (leaf, text) in enumerate(pages, 1):
-            stem = f"{number:04}-{safe_stem(leaf.name)}" + f"-p{leaf.number}" * (leaf.pages > 1)
-            yield f"{stem}.png", png(workspace.uploads.picture(leaf).pixels)
-            yield f"{stem}.gt.txt", _ended(text).encode()
-
-    return files()
+    return [
+        Transcript(f"{number:04}-{safe_stem(leaf.name)}" + f"-p{leaf.number}" * (leaf.pages > 1), leaf, text)
+        for number, (leaf, text) in enumerate(pages, 1)
+    ]
 
 
-def zipped(folder: str, files: Iterable[tuple[str, bytes]]) -> bytes:
+def files_of(pages: Iterable[Transcript], uploads: Uploads) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of a folder for `glifo train`."""
+    for stem, leaf, text in pages:
+        yield f"{stem}.png", png(uploads.picture(leaf).pixels)
+        yield f"{stem}.gt.txt", _ended(text).encode()
+
+
+def zipped(pages: Iterable[Transcript], uploads: Uploads) -> bytes:
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for name, file in files:
-            archive.writestr(f"{folder}/{name}", file)
+        for name, file in files_of(pages, uploads):
+            archive.writestr(f"transcripts/{name}", file)
     return content.getvalue()
 
 

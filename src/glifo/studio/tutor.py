@@ -5,7 +5,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +18,7 @@ from glifo.studio.shelf import safe_stem
 from glifo.studio.wording import for_page
 from glifo.studio.workspace import Workspace
 from glifo.teaching.options import Options
-from glifo.teaching.progress import Epoch, Event, Note, Step
+from glifo.teaching.progress import Epoch, Event, Note, Progress, Step
 
 
 @dataclass(frozen=True)
@@ -60,22 +60,24 @@ class Tutor:
 
     def teach_pages(self, wishes: Wishes, all_pages: bool, doubts: bool) -> None:
         """Unless the wishes name a model, it builds on the one in use."""
-        files = exports.transcripts(self._workspace, all_pages, doubts)
-        in_use = self._workspace.shelf.usable(self._workspace.contents.setup.model)
+        workspace = self._workspace
+        pages = exports.transcripts(workspace, all_pages, doubts)
+        if not wishes.start and (in_use := workspace.shelf.usable(workspace.contents.setup.model)) != BUILT_IN[0]:
+            wishes = replace(wishes, start=in_use)
 
         def gather(folder: Path) -> list[Path]:
-            for name, content in files:
+            for name, content in exports.files_of(pages, workspace.uploads):
                 (folder / name).write_bytes(content)
             return [folder]
 
-        self._start("corrections", gather, wishes, "" if in_use == BUILT_IN[0] else in_use)
+        self._start("corrections", gather, wishes, {f"{page.stem}.gt.txt": page.leaf.title for page in pages})
 
     def teach_files(self, wishes: Wishes, files: Mapping[str, bytes], family: str) -> None:
         if not files and not family:
             raise UsageError("there is nothing to learn from; choose some files")
         families = [sources.family(family)] if family else []
         first = family or min(files, key=lambda name: (name.lower().endswith(".txt"), name)).partition("/")[0]
-        self._start(first, lambda folder: [*sources.lay_out(files, folder), *families], wishes)
+        self._start(first, lambda folder: [*sources.lay_out(files, folder), *families], wishes, {})
 
     def follow(self, old: str, new: str | None) -> None:
         """The model that the last run made may be renamed or deleted."""
@@ -91,15 +93,15 @@ class Tutor:
         if self._thread:
             self._thread.join()
 
-    def _start(self, source: str, gather: _Gather, wishes: Wishes, usual_start: str = "") -> None:
+    def _start(self, source: str, gather: _Gather, wishes: Wishes, titles: Mapping[str, str]) -> None:
+        """`titles` are what the user calls the files that `gather` makes up."""
         shelf, run = self._workspace.shelf, Run(source)
         if wishes.name:
             shelf.check_name(wishes.name)
-        start = shelf.load(name) if (name := wishes.start or usual_start) else None
+        start = shelf.load(wishes.start) if wishes.start else None
 
-        def teach(folder: Path) -> None:
-            options = vars(wishes.options)
-            model = glifo.train(*gather(folder), start=start, progress=lambda e: self._watch(run, folder, e), **options)
+        def teach(folder: Path, progress: Progress) -> None:
+            model = glifo.train(*gather(folder), start=start, progress=progress, **vars(wishes.options))
             run.model = shelf.keep(wishes.name or safe_stem(source), model)
 
         with self._workspace.lock:
@@ -107,36 +109,35 @@ class Tutor:
                 raise UsageError("teaching is under way; wait for it, or cancel it")
             self.run = run
         self._cancelled.clear()
-        self._thread = threading.Thread(target=_attend, args=(run, teach), name="glifo tutor", daemon=True)
+        self._thread = threading.Thread(target=self._attend, args=(run, teach, titles), name="glifo tutor", daemon=True)
         self._thread.start()
 
-    def _watch(self, run: Run, folder: Path, event: Event) -> None:
+    def _attend(self, run: Run, teach: Callable[[Path, Progress], None], titles: Mapping[str, str]) -> None:
+        def shown(message: str) -> str:
+            for name, title in {f"{folder}{os.sep}": "", folder: run.source, **titles}.items():
+                message = message.replace(name, title)
+            return for_page(message)
+
+        with tempfile.TemporaryDirectory(prefix="glifo-") as folder:
+            try:
+                teach(Path(folder), lambda event: self._watch(run, event, shown))
+                run.status = "done"
+            except _Cancelled:
+                run.status = "cancelled"
+            except Exception as error:  # whatever ends this thread, the page must hear of it
+                if not isinstance(error, GlifoError):
+                    logging.getLogger(__name__).exception("teaching failed")
+                run.notes.append(Note(shown(str(error)), warning=True))
+                run.status = "failed"
+
+    def _watch(self, run: Run, event: Event, shown: Callable[[str], str]) -> None:
         if self._cancelled.is_set():
             raise _Cancelled
         match event:
             case Step(stage, done, total):
-                run.stage, run.share = _shown(stage, folder), done / max(total, 1)
+                run.stage, run.share = shown(stage), done / max(total, 1)
             case Epoch(number, total, error):
                 run.stage, run.share = f"epoch {number} of {total}", number / total
                 run.errors.append(float(error))
             case Note(message, warning):
-                run.notes.append(Note(_shown(message, folder), warning))
-
-
-def _attend(run: Run, teach: Callable[[Path], None]) -> None:
-    with tempfile.TemporaryDirectory(prefix="glifo-") as folder:
-        try:
-            teach(Path(folder))
-            run.status = "done"
-        except _Cancelled:
-            run.status = "cancelled"
-        except Exception as error:  # whatever ends this thread, the page must hear of it
-            if not isinstance(error, GlifoError):
-                logging.getLogger(__name__).exception("teaching failed")
-            run.notes.append(Note(_shown(str(error), Path(folder)), warning=True))
-            run.status = "failed"
-
-
-def _shown(message: str, folder: Path) -> str:
-    """The user knows an upload by its name, not by the place of its copy."""
-    return for_page(message.replace(f"{folder}{os.sep}", "").replace(str(folder), "the pages"))
+                run.notes.append(Note(shown(message), warning))

@@ -97,6 +97,7 @@ field.addEventListener("input", ({ inputType = "" }) => {
   record(kept);
   if (isWhole) endRun();
 });
+field.addEventListener("blur", endRun);
 field.addEventListener("compositionstart", () => {
   if (field.selectionStart !== field.selectionEnd) endRun();
   isComposing = true;

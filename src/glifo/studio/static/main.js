@@ -18,11 +18,12 @@ const documentCommands = {
     act(async () => {
       await refresh();
       const label = back ? state.undo : state.redo;
+      if (!label) return;
       // A key that is held down stops at the text as it was read, and does not take the page away too.
-      if (!label || (back && byKey && label.startsWith("adding"))) return;
+      if (back && byKey && label.startsWith("adding")) return toast(`To undo ${label}, click Undo`);
       const { page } = await ask("POST", "history", { back });
       if (currentView() === "read") await showChange(page);
-      if (label !== "typing") toast(`${back ? "Undone" : "Redone"}: ${label}`);
+      if (label !== "typing" || currentView() !== "read") toast(`${back ? "Undone" : "Redone"}: ${label}`);
     }, () => undoHere(back));
   },
   copy: () =>
