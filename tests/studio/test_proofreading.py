@@ -111,7 +111,9 @@ def typed_over(proof, old, new):
 
 
 def test_a_pasted_text_stays_linked_to_the_ink(proof):
-    pasted = typed_over(proof, TEXT, "7.\n\n" + TEXT.replace("quick", "qu{PI}ck").replace("ate a p", "p").replace("zebra", "zebras"))
+    pasted = typed_over(
+        proof, TEXT, "7.\n\n" + TEXT.replace("quick", "qu{PI}ck").replace("ate a p", "p").replace("zebra", "zebras")
+    )
     assert pasted.texts[3:13] == ["q", "u", "{PI}", *"ckzebra"]
     assert pasted.corrected().lines[-1].box == proof.corrected().lines[-1].box
     assert not pasted.doubts
