@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from glifo.errors import UsageError
 from glifo.files import StrPath
 from glifo.nn import Network
@@ -47,8 +49,16 @@ def train(
     if earlier:
         refuse_contradictions(earlier, settings)
     found = gather(sources, progress)
+    # Only a glyph set has matrices that are worth several threads. Between small ones BLAS's idle threads spin, and on
+    # a busy machine each product then waits for one that has lost its core.
+    with threadpool_limits(None if found.glyph_sets else 1):
+        return _teach(found, earlier, start is None, settings, progress)
+
+
+def _teach(found: Sources, earlier: Model | None, may_guess: bool, settings: Options, progress: Progress) -> Model:
+    """`may_guess` if the user named no model to start from."""
     rng = Random(settings.seed)
-    if start is None and not found.typefaces and is_handwriting(found.pages()):
+    if may_guess and not found.typefaces and is_handwriting(found.pages()):
         progress(Note("these look handwritten, so teaching builds on the digits model; -m print overrules that"))
         earlier = load("digits")
     if found.glyph_sets or (earlier and isinstance(earlier.geometry, Isolated)):

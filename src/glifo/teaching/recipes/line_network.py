@@ -98,7 +98,9 @@ def _with_outputs(start: Model, curriculum: Curriculum, alphabet: Alphabet, seed
         renamed = np.setdiff1d(np.flatnonzero(chances < RULED_OUT), (0, alphabet.classes[UNKNOWN]))
         imprint(names, np.union1d(fresh, renamed), features, labels)
     recognised = np.mean(old.names.logits(features).argmax(axis=1) == [known.get(text, -1) for text in texts])
-    return LineNetwork(old.graph.copy(), names, old.traits.copy()), float(recognised)
+    graph = old.graph.copy()
+    graph.ranges = {}  # tuning moves its values out of them, and a taught model is to be exact before it is quick
+    return LineNetwork(graph, names, old.traits.copy()), float(recognised)
 
 
 def _new_names(network: LineNetwork, curriculum: Curriculum, classes: int) -> nn.Network:
