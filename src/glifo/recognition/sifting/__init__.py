@@ -22,7 +22,7 @@ from glifo.recognition.sifting.features import describe
 
 FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 
-LEAST_BY_HAND = 0.25  # whoever asks for handwriting expects no icons
+LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
 CORE = 0.3  # of a cell, each way from its centre: two candidates whose cores overlap have read the same ink
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 UNREAD_GLYPHS = 1.5  # as expected among what is dropped of a phrase; fewer only put their neighbours in doubt
