@@ -36,7 +36,7 @@ EXAMPLES = 90_000
 TRIALS_AN_EXAMPLE = 0.03  # more examples, which calibrate and check
 SMALLEST_CAPS = 13  # pixels; smaller writing is so blurred that it teaches little
 BOX_ERROR, SIZE_ERROR = 0.06, 0.06  # the line network's standard deviations, in cap heights
-SUPPORT_VECTORS = 11_000
+SUPPORT_VECTORS = 9000
 HARDNESS = 1.0  # soft, since some examples are ambiguous, and since small weights lose least in the projection
 REPLAYED = 60  # examples of each class that the model keeps, so that teaching it a hand forgets nothing
 

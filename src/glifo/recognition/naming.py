@@ -16,7 +16,7 @@ from glifo.recognition.isolating import isolated
 from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import NOTHING, TWIN_SCORE, Model, load
 from glifo.recognition.symbols import joined, symbols_of
-from glifo.recognition.voting import voted
+from glifo.recognition.voting import best_readings, voted
 from glifo.recognition.windows import Geometry, Isolated
 
 SURELY_BLANK = np.log(0.9)
@@ -29,6 +29,8 @@ DIRT, UNSHOWN = 0.01, 0.2  # its vote for a blank, and the factor for a characte
 def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     """The glyphs, which have the scores of the model's locator, with scores for the model's alphabet.
 
+    Of handwriting, only the best reading of each line is left.
+
     For a glyph classifier of print this is a first reading, by which the page is sifted and laid out. It is the line
     network's, which tells text from rules and dust far better, but for the symbols that only the classifier knows.
     """
@@ -37,7 +39,7 @@ def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     if isinstance(model.geometry, Isolated):
         windows, boxes = isolated(pyramid, glyphs, model.geometry)
         glyphs = replace(glyphs, boxes=boxes)
-        return replace(glyphs, scores=voted(windows, glyphs, model))
+        return best_readings(replace(glyphs, scores=voted(windows, glyphs, model)), model)
     (ours, theirs), chances = _counterparts(model), np.zeros((len(glyphs), len(model.alphabet)), np.float32)
     np.add.at(chances.T, ours, np.exp(glyphs.scores).T[theirs])
     if (is_symbol := symbols_of(model)).any():

@@ -9,9 +9,9 @@ from string import digits
 
 import numpy as np
 
-from glifo.arrays import Floats, Mask, Pixels
+from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import log_softmax, overlapping_pairs
+from glifo.numerics import log_softmax, mean_by, overlapping_pairs, sigmoid
 from glifo.recognition.alphabets import among
 from glifo.recognition.model import NOTHING, Model, load
 
@@ -26,6 +26,9 @@ WEIGHT = 0.6  # of the network's scores beside the classifier's
 LEAST_VOTE = 1e-3  # the probability below which the network's doubt counts no further
 TALLEST_POINT, TALLEST_SIGN = 0.3, 0.8  # in cap heights
 LETTER_SHARE = 0.6  # of a word's glyphs; with more, none of them is a digit
+WEAK_PEAK, PEAK_SAY = -0.7, 2.0  # log odds of a centre that is as likely two digits' meeting as a digit, and the slope
+CORE = (0.36, 0.3)  # of its advance and height, each way from a glyph's centre: where cores overlap, ink was read twice
+CLEAR = 0.9  # a number's mean confidence
 IMPOSSIBLE = 1e-12
 
 
@@ -56,11 +59,38 @@ def voted(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
     return np.asarray(np.log(np.maximum(chances, IMPOSSIBLE)), np.float32)
 
 
+def best_readings(glyphs: Glyphs, model: Model) -> Glyphs:
+    """Each line was read at several sizes. Only the surest stays, and whole, or a digit would be lost or doubled."""
+    glyphs = glyphs[np.isin(glyphs.classes, model.blanks, invert=True) & (np.exp(glyphs.scores).sum(axis=1) > 1 / 2)]
+    if not len(glyphs):
+        return glyphs
+    strips, words, sureness = glyphs.strips, _words(glyphs), glyphs.confidences * (1 - glyphs.upside_down)
+    merits, pairs = (np.bincount(strips, sureness) / (np.bincount(strips) + 1 / 2))[strips], _on_one_ink(glyphs)
+    one, other = pairs[:, strips[pairs[0]] != strips[pairs[1]]]
+    lost = np.zeros(len(glyphs), bool)
+    lost[np.where(merits[one] < merits[other], one, other)] = True
+    # A strip that mostly lost may still be alone in reaching another number.
+    is_clear = np.bincount(words, sureness * ~lost) > CLEAR * (np.bincount(words) + 1 / 4)
+    return glyphs[~lost & ((mean_by(lost, strips) < 1 / 2)[strips] | is_clear[words])]
+
+
+def _words(glyphs: Glyphs) -> Ints:
+    return np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0))
+
+
+def _on_one_ink(glyphs: Glyphs) -> Ints:
+    """(One, other) × pair."""
+    xs, ys = glyphs.centres.real, glyphs.centres.imag
+    across, down = CORE[0] * glyphs.advances, CORE[1] * glyphs.cap_heights
+    return np.array(overlapping_pairs(xs - across, ys - down, xs + across, ys + down))
+
+
 def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
     """The network's probabilities for no glyph, each sign, each digit and any other character."""
     names = load("print").alphabet[: glyphs.scores.shape[1]]
     # A rule may pass for a 1, a letter or a sign. Any other digit has only lost its strokes along with the rules.
     chances = np.exp(glyphs.scores) * (inked[:, None] | among(names, digits.replace("1", "")))
+    chances *= sigmoid(PEAK_SAY * (glyphs.centre_odds[:, None] - WEAK_PEAK))
     chances[:, 0] += np.maximum(1 - chances.sum(axis=1), 0)
     heights = (glyphs.boxes[:, 3] - glyphs.boxes[:, 1]) / glyphs.cap_heights
     signs = {sign: chances @ among(names, own) * (heights < TALLEST_SIGN) for sign, own in SIGNS.items()}
@@ -69,8 +99,8 @@ def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
     unlike = 1 - among(names, digits + "".join(SIGNS.values())) - among(names, "".join(WRITTEN_ALIKE.values())) / 2
     return {
         NOTHING: chances[:, 0] + teeth,
-        OTHER: chances[:, 1:] ** 2
-        @ unlike[1:],  # squared, since doubt that is spread over many letters speaks for none
+        # Squared, since doubt that is spread over many letters speaks for none.
+        OTHER: chances[:, 1:] ** 2 @ unlike[1:],
         **signs,
         **{digit: chances @ among(names, digit + WRITTEN_ALIKE.get(digit, "")) for digit in digits},
     }
@@ -78,11 +108,10 @@ def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
 
 def _in_words(glyphs: Glyphs, letters: Floats, large: Floats) -> Mask:
     """The glyphs of words, in which an O or an l is a letter and a point is no decimal point. One letter is no word."""
-    words = np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0))
+    words = _words(glyphs)
     in_word = (np.bincount(words, letters) > LETTER_SHARE * np.bincount(words, large) + 1 / 2)[words]
     # Another strip may have read the same ink worse, and must not be left to speak for it.
-    xs, ys, across, down = glyphs.centres.real, glyphs.centres.imag, glyphs.advances / 3, glyphs.cap_heights / 3
-    pairs = np.array(overlapping_pairs(xs - across, ys - down, xs + across, ys + down))
+    pairs = _on_one_ink(glyphs)
     in_word[pairs[:, in_word[pairs].any(axis=0)]] = True
     return np.asarray(in_word)
 
