@@ -1,8 +1,9 @@
 """The typefaces that the built-in model learns from, as fonts.tsv lists them.
 
-A row is a family. Its `files` are patterns, the regular style first. Its `use` is one of `glifo.synthesis.stock.Use`,
-or `check` for a family that is never learnt, so that it can measure the model. `without` lists the characters that
-an outline font draws as something else.
+A row is drawn from as one family. Its `files` are patterns, the regular style first. Its `use` is one of
+`glifo.synthesis.stock.Use`, or `check` for a family that is never learnt, so that it can measure the model. `without`
+lists the characters that an outline font draws as something else. `families` names the files' typefaces as NOTICE
+credits them, and `licence` joins all their licences with "and", so that one restricted file restricts its row.
 """
 
 import csv
