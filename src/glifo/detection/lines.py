@@ -50,6 +50,13 @@ class Line:
             self, points=self.points + np.column_stack([shift.real, shift.imag]), cap_heights=self.cap_heights * scale
         )
 
+    def lengthened(self, reach: float) -> "Line":
+        """Straight on at both ends, by some cap heights."""
+        along = self.points[-1] - self.points[0]
+        ends = self.points[[0, -1]] + np.outer(self.cap_heights[[0, -1]] * (-reach, reach), along / np.hypot(*along))
+        points, heights = np.vstack([ends[0], self.points, ends[1]]), np.pad(self.cap_heights, 1, "edge")
+        return replace(self, points=points, cap_heights=heights)
+
     def frame(self, columns: Floats) -> tuple[Floats, Floats]:
         """At these columns of the strip: the curve's x + iy, and the step in the picture for one row down."""
         xs, ys, heights = (np.interp(columns, self.columns, each) for each in (*self.points.T, self.cap_heights))

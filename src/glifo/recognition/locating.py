@@ -24,7 +24,8 @@ SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
 # A strip is cut again if its glyphs find it this far off, in cap heights: in its baseline, or in its size.
 MISPLACED, MISSIZED = 0.12, 0.13
 UPSIDE_DOWN = 0.4  # so many glyphs look alike either way up that this mean chance is all that a strip can show
-HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and sifting keeps the best
+HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and the best is kept
+HAND_REACH = 2  # cap heights beyond the ends of its lines, where the detector may lose a faint pencil
 UNSURE = 0.75  # a strip with less mean confidence is also read with ink and paper exchanged
 
 
@@ -43,7 +44,7 @@ class _Places:
 def read_lines(pyramid: Pyramid, lines: Sequence[Line], model: Model) -> Glyphs:
     """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
     if isinstance(model.geometry, Isolated):
-        lines = [line.adjusted(0, size) for line in lines for size in HAND_SIZES]
+        lines = [line.lengthened(HAND_REACH).adjusted(0, size) for line in lines for size in HAND_SIZES]
     glyphs, traits = _find(pyramid, lines, model.locator)
     weights = glyphs.confidences * (glyphs.classes > 0)
     drops, sizes = (mean_by(traits[:, each], glyphs.strips, weights) for each in (Trait.DROP, Trait.SIZE))
