@@ -16,6 +16,7 @@ from glifo.recognition.windows import Geometry, cut_windows
 
 TRIED_A_CLASS = 4
 KNOWN = 0.1  # the chance that the line network gives a character's examples. It may well confuse 0 with O
+FAMILIAR = 0.7  # and the median of that over the characters, below which the whole typeface is strange to it
 SURE = 0.9
 # In advances: where a classifier looks around an unsure glyph, how near a symbol may come to a sure one, and how far
 # its marks lie from its centre.
@@ -40,7 +41,9 @@ def symbols_of(model: Model) -> Mask:
     tried = order[ranks_in_runs(labels[order]) < TRIED_A_CLASS]
     chances = _read(np.concatenate([lesson.windows for lesson in lessons])[tried], model.geometry, network)
     right = mean_by(chances[np.arange(len(tried)), labels[tried]], labels[tried])
-    known = set(outputs).difference(outputs[label] for label in labels[tried] if right[label] < KNOWN)
+    shown = np.unique(labels)
+    is_misread = (right[shown] < KNOWN) | (np.median(right[shown]) < FAMILIAR)
+    known = set(outputs).difference(outputs[label] for label in shown[is_misread])
     known = known.difference(*(lesson.shown for lesson in model.lessons if lesson.strips))
     return np.isin(model.alphabet, [text for text in model.characters if SHAPES.get(text, text) not in known])
 
