@@ -20,7 +20,7 @@ from glifo.teaching.isolated import adapt, teach_glyph_sets
 from glifo.teaching.lessons import merge, thin
 from glifo.teaching.options import Options
 from glifo.teaching.progress import Interrupted, Note, Progress, quietly
-from glifo.teaching.recipes.alphabet import alphabet_of, correct_priors, tiles_of
+from glifo.teaching.recipes.alphabet import alphabet_of, priors, tiles_of
 from glifo.teaching.recipes.curriculum import REHEARSAL_SHARE, plan
 from glifo.teaching.recipes.glyph_classifier import teach_glyph_classifier
 from glifo.teaching.recipes.kernel import wants_kernel
@@ -110,7 +110,7 @@ def _teach_print(
         model, finished = teach_glyph_classifier(start, lessons, curriculum, alphabet, count, options, rng, progress)
     names = model.classifier.names if isinstance(model.classifier, LineNetwork) else model.classifier
     if isinstance(names, Network):
-        correct_priors(names, alphabet, lessons, model.temperature)
+        names.layers[-1].bias[:] += priors(alphabet, lessons) * model.temperature
     return replace(
         model, tiles=tiles_of(choices, start, alphabet.classes), lessons=thin(lessons, rng.arrays())
     ), finished

@@ -20,7 +20,7 @@ BLANK_WIDTH = 16  # cap heights, of a strip with no text
 NEAR_TEXT = 4  # cap heights above and below the text, in which a grid asks about any ink
 INKED = 0.15  # of the usual strip's contrast; a blank strip with less would teach nothing
 # Of the width of the text's strips: as much again for the marks that were taken for glyphs, and for other ink.
-CLUTTER_SHARE, BACKGROUND_SHARE = 0.4, 0.25
+CLUTTER_SHARE, BACKGROUND_SHARE = 0.4, 0.35
 BACKGROUND_TRIES = 400
 
 

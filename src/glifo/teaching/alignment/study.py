@@ -210,9 +210,7 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
     counts = sum(token.text != UNKNOWN for token in tokens), len({token.line for token in tokens}), fitting
     has_margins = _has_margins(places, kept, verdict) if is_complete else None
     examples = tuple(texts[chosen]), places.windows[chosen], strips
-    return Study(
-        sight.name, sight.key, *examples, _pairs(tokens), has_margins, *counts, tuple(misfits)
-    )
+    return Study(sight.name, sight.key, *examples, _pairs(tokens), has_margins, *counts, tuple(misfits))
 
 
 def _has_margins(places: Places, kept: dict[int, str], verdict: Verdict) -> bool | None:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from glifo.arrays import Floats
 from glifo.charsets import parse_charset
 from glifo.document import UNKNOWN
-from glifo.nn import Network
 from glifo.recognition.alphabets import RULES, SHAPES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING, Model, Tiles, load
@@ -42,15 +42,15 @@ class Alphabet:
         return classes_of(self.outputs) | {" ": 0}
 
 
-def correct_priors(network: Network, alphabet: Alphabet, lessons: Sequence[Lesson], temperature: float) -> None:
-    """Undo, in place, what the examples wrongly suggest about how common some classes are."""
-    bias, shown = network.layers[-1].bias, shown_by(lessons)
+def priors(alphabet: Alphabet, lessons: Sequence[Lesson]) -> Floats:
+    """Log odds for each output, which undo what the examples wrongly suggest about how common it is."""
+    shown = shown_by(lessons)
     # Pages without a Q teach that their typeface has none, and its Q would be read as an O.
     # But where they have no underscore or frame, such a line is likelier to be the paper's.
     odds = dict.fromkeys(EVERYDAY - shown, UNSHOWN_ODDS) | dict.fromkeys(set(RULES) - shown, RULE_ODDS)
-    bias += [odds.get(text, 0) * temperature for text in alphabet.outputs]
     if not EVERYDAY.issubset(alphabet.texts):  # much of the rehearsal was unknown
-        bias[alphabet.classes[UNKNOWN]] += UNKNOWN_ODDS * temperature
+        odds[UNKNOWN] = UNKNOWN_ODDS
+    return np.array([odds.get(text, 0) for text in alphabet.outputs], np.float32)
 
 
 def classes_of(outputs: Sequence[str]) -> dict[str, int]:

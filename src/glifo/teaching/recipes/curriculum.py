@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from glifo.arrays import Floats
 from glifo.document import UNKNOWN
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.lesson import Lesson, Strip
@@ -12,7 +13,7 @@ from glifo.recognition.model import NOTHING, load
 from glifo.synthesis.chance import Random
 from glifo.synthesis.rows import UNTAUGHT
 from glifo.teaching.lessons import covering, groups, pieces, shown_by
-from glifo.teaching.recipes.alphabet import Alphabet
+from glifo.teaching.recipes.alphabet import Alphabet, priors
 from glifo.teaching.recipes.augmentation import reset, worn
 from glifo.teaching.recipes.rehearsal import rehearsal
 from glifo.teaching.strips import features_of
@@ -34,6 +35,8 @@ class Curriculum:
     """For every text in the lessons and the rehearsal."""
     sample: list[Strip]
     """A few examples of each taught text."""
+    priors: Floats
+    """What is added to each output after training."""
 
 
 def plan(lessons: Sequence[Lesson], alphabet: Alphabet, count: int, rng: Random) -> Curriculum:
@@ -57,7 +60,7 @@ def plan(lessons: Sequence[Lesson], alphabet: Alphabet, count: int, rng: Random)
     texts = {text for strip in (*strips, *sample) for text in strip.texts.tolist()} | shown_by(lessons)
     unknown = alphabet.classes[UNKNOWN]
     strangers = {text: unknown if likeness.get(text, 0) < LOOK_ALIKE else UNTAUGHT for text in texts}
-    return Curriculum(strips, strangers | alphabet.classes, sample)
+    return Curriculum(strips, strangers | alphabet.classes, sample, priors(alphabet, lessons))
 
 
 def _varied(strips: Sequence[Strip], reset_share: float, rng: Random) -> Iterator[Strip]:

@@ -37,7 +37,7 @@ USUAL_STEPS, MOST_HASTE = 300, 2  # a run of fewer steps takes longer ones, up t
 LONGEST_STEP = 0.4  # of plain gradient descent, which would otherwise wreck the features at a textbook rate
 FITTED_A_CLASS = 12  # examples from which a new head starts
 RULED_OUT = 1e-3  # a character whose examples get less of a chance names a new shape, and starts afresh
-BLANKS_A_ROW = 6
+BLANKS_A_ROW = 10
 # The weights of the loss's terms, against 1 for a glyph's name.
 CENTRE_WEIGHT, BLANK_WEIGHT, LENGTH_WEIGHT = 0.15, 0.4, 0.4
 ODDS_WEIGHTS = np.array([1, 0.1, 0.1], np.float32)  # for the traits before Trait.LEFT
@@ -72,7 +72,9 @@ def tune_line_network(
         seed=options.seed,
     )
     heads = {"names": network.names, "traits": network.traits}
-    trainer = nn.GraphTrainer(learning, partial(_loss, network, rng.arrays()), settings, networks=heads)
+    trainer = nn.GraphTrainer(
+        learning, partial(_loss, network, curriculum.priors, rng.arrays()), settings, networks=heads
+    )
     batches = _batches(curriculum, frozen, rng)
     with suppress(KeyboardInterrupt):
         trainer.fit(
@@ -130,7 +132,7 @@ def _batches(curriculum: Curriculum, frozen: nn.Graph, rng: Random) -> Iterator[
 
 
 def _loss(
-    network: LineNetwork, rng: Generator, outputs: Mapping[str, Floats], targets: tuple[Floats, Floats]
+    network: LineNetwork, priors: Floats, rng: Generator, outputs: Mapping[str, Floats], targets: tuple[Floats, Floats]
 ) -> tuple[float, dict[str, Floats]]:
     """Of the centres along each row, of the names at its glyphs and between them, and of its glyphs' traits."""
     (peaks, counted, blank), by_glyph = np.moveaxis(targets[0], 2, 0), targets[1]
@@ -150,19 +152,23 @@ def _loss(
         asked[rows, beside] |= blank[rows, beside] > 0
     blank_rows, blank_xs = np.nonzero(asked)
     upright = 1 - traits[:, Trait.UPSIDE_DOWN]
-    weights = np.append(upright, np.full(len(blank_rows), BLANK_WEIGHT))
     gradients = {"centres": at_centres.reshape(outputs["centres"].shape)}
-    if not (count and weights.any()):
+    if not (upright.any() and len(blank_rows)):
         return total, gradients
 
     features = outputs["features"]
     between = _Interpolation(features, np.append(rows, blank_rows), np.append(xs + slips, blank_xs + 0.5))
-    labels = np.append(classes, np.zeros_like(blank_rows))
-    named = network.names.backpropagate(between.values, labels, sample_weight=weights)
+    named = network.names.backpropagate(between.values[:count], classes, sample_weight=upright)
     measured = network.traits.backpropagate(between.values[:count], traits, _traits_loss)
-    named.inputs[:count] += measured.inputs
-    gradients |= {"features": between.backward(named.inputs), "names": named.parameters, "traits": measured.parameters}
-    return total + named.loss + measured.loss, gradients
+    # Blanks must win against the priors too, or a rule would be read as a row of letters that the pages lack.
+    network.names.layers[-1].bias[:] += priors
+    blanked = network.names.backpropagate(between.values[count:], np.zeros_like(blank_rows))
+    network.names.layers[-1].bias[:] -= priors
+    return total + named.loss + measured.loss + BLANK_WEIGHT * blanked.loss, gradients | {
+        "features": between.backward(np.vstack([named.inputs + measured.inputs, BLANK_WEIGHT * blanked.inputs])),
+        "names": named.parameters + BLANK_WEIGHT * blanked.parameters,
+        "traits": measured.parameters,
+    }
 
 
 def _traits_loss(outputs: Floats, targets: Floats) -> tuple[float, Floats]:
