@@ -87,6 +87,11 @@ def test_the_default_model_reads_a_form_s_labels_with_its_numbers():
     assert text_of(picture) == "30817\n46952"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_digits_that_overlap_are_neither_lost_nor_doubled(seed):
+    assert len(text_of(Paper(seed=seed).write("8940616214", pitch=0.55, pen=0.09).photo())) == 10
+
+
 def test_continental_one_and_seven():
     scripts = {"1": "06 43 80, 75 79", "7": "10 80, 55 39; 25 85"}
     assert text_of(Paper().write("1717117", scripts=scripts).photo()) == "1717117"

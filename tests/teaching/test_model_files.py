@@ -4,8 +4,10 @@ import copy
 import io
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -52,6 +54,25 @@ def test_saved_models_of_print_still_read_and_learn(tmp_path, name):
     taught = glifo.train(write_sheet(tmp_path, "7"), start=SAVED / name, epochs=1)
     assert taught.characters == ("0", "1", "7")
     assert [lesson.key for lesson in taught.lessons[:-1]] == [lesson.key for lesson in glifo.load(SAVED / name).lessons]
+
+
+def scanned(text):
+    """At a size that no tiling fits, so that the glyphs must be located."""
+    picture = np.pad(tiled(text), 20, constant_values=255)
+    return cv2.resize(picture, None, fx=1.7, fy=1.7, interpolation=cv2.INTER_CUBIC)
+
+
+@pytest.mark.parametrize("name", ["network", "kernel", "plain-network", "plain-kernel"])
+@pytest.mark.parametrize("text", ["0110 10 001\n1011 00 110\n0100 11 010", "0000000 0000"], ids=["block", "zeros"])
+def test_saved_models_of_print_read_located_glyphs(name, text):
+    assert glifo.read(scanned(text), SAVED / name).text == text
+
+
+def test_a_saved_model_keeps_its_own_names_for_shapes_that_the_line_network_knows():
+    saved, swap = glifo.load(SAVED / "network"), {"0": "1", "1": "0"}
+    lessons = tuple(replace(each, texts=tuple(swap.get(text, text) for text in each.texts)) for each in saved.lessons)
+    swapped = replace(saved, alphabet=tuple(swap.get(text, text) for text in saved.alphabet), lessons=lessons, tiles=())
+    assert glifo.read(scanned("0110 10 001"), swapped).text == "1001 01 110"
 
 
 @pytest.mark.parametrize("name", ["glyphs-network", "glyphs-kernel"])

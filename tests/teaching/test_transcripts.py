@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from drawn import CODE, SANS, Screen, font
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
@@ -182,6 +183,22 @@ def test_what_a_transcript_leaves_out_of_its_page_is_no_text():
     other = "the harbour keeper wrote down\nevery ship that came or went\nwith the name of her master"
     model = glifo.train(Page("ruled", ruled(QUIJOTE), QUIJOTE))
     assert glifo.read(ruled(other), model).text == other != glifo.read(ruled(other)).text
+
+
+def beside_an_advertisement(listing):
+    screen = Screen(columns=80, rows=10, size=20).write(listing, column=24)
+    for row, line in enumerate(("Dealers everywhere", "Ask for the leaflet", "Prices on request")):
+        screen.draw.text((10, 90 + 36 * row), line, "black", font(SANS, 27))
+    return np.asarray(screen.image)
+
+
+def test_words_in_the_margin_are_left_out_if_the_transcript_left_them_out():
+    picture, other = beside_an_advertisement(LISTING), beside_an_advertisement(CODE)
+    assert "leaflet" in glifo.read(other).text
+    model = glifo.train(Page("listing", picture, LISTING))
+    assert glyphs(glifo.read(other, model).text) == glyphs(CODE)
+    assert glifo.read(other[:, :290], model).text.startswith("Dealers")  # by themselves they are the main text
+    assert studied(glifo.read(picture).text, picture).has_margins
 
 
 def test_text_that_a_transcript_skips_is_not_taught_as_no_text():

@@ -1,10 +1,26 @@
 import tracemalloc
 
 import numpy as np
+from teachable import write_sheet
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import glifo
 from glifo import nn
 from glifo.recognition.features import pixels
+from glifo.teaching.progress import Epoch
 from glifo.teaching.recipes.networks import imprint
+
+
+def test_teaching_leaves_no_threads_to_spin_and_gives_them_back(tmp_path):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during = []
+    with threadpool_limits(2):
+        before = threads()
+        glifo.train(write_sheet(tmp_path, "ab"), epochs=1, progress=lambda event: during.append((event, threads())))
+        assert threads() == before
+    assert [counts <= {1} for event, counts in during if isinstance(event, Epoch)] == [True]
 
 
 def test_a_large_alphabet_is_imprinted_without_a_table_of_all_its_scores():
