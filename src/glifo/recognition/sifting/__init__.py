@@ -16,6 +16,8 @@ from glifo.layout.glyphs import Glyphs
 from glifo.layout.phrases import phrase_numbers
 from glifo.nn import Network
 from glifo.numerics import extents, mean_by, overlapping_pairs
+from glifo.recognition.alphabets import WORDY, kinds_of
+from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model
 from glifo.recognition.sifting.candidates import Candidates
 from glifo.recognition.sifting.features import describe
@@ -26,6 +28,7 @@ LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the s
 CORE = 0.3  # of a cell, each way from its centre: two candidates whose cores overlap have read the same ink
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 UNREAD_GLYPHS = 1.5  # as expected among what is dropped of a phrase; fewer only put their neighbours in doubt
+TAUGHT = 0.95  # the confidence with which a taught model overrules the sifter
 SPACE = 0.4  # cap heights that a dropped candidate must leave between its neighbours, to part them
 
 
@@ -49,6 +52,8 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     candidates, phrases = Candidates.of(glyphs, model), phrase_numbers(glyphs)
     verdicts = built_in_sifter().predict(describe(candidates, grey))
     real, right = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    if model.lessons and isinstance(model.classifier, LineNetwork):
+        real, right = np.maximum((real, right), _taught_words(candidates))
     kept = real > least if least else candidates.presences > 1 / 2
     outread = _outread(candidates, kept, right)
     kept &= ~outread
@@ -71,6 +76,14 @@ def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     return np.asarray(
         boxes[np.bincount(box, is_level * glyphs.advances[glyph], len(boxes)) < (right - left)[: len(boxes)] / 2]
     )
+
+
+def _taught_words(candidates: Candidates) -> Floats:
+    """The confidence of glyphs in words that a taught model reads surely. The sifter knows only the built-in one."""
+    words, confidences = candidates.words, candidates.presences * candidates.shares[:, 0]
+    is_letter = WORDY[kinds_of(candidates.model.alphabet)[candidates.names]]
+    is_word = np.bincount(words, is_letter * (confidences > TAUGHT)) > np.maximum(np.bincount(words) / 2, 1)
+    return np.asarray(confidences * (confidences > TAUGHT) * is_word[words])
 
 
 def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
