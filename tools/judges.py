@@ -4,8 +4,8 @@ Each round reads fresh pictures with the present weights, since what either netw
 that were given before.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
@@ -16,32 +16,25 @@ from torch import Tensor
 from torch.nn import functional
 
 import glifo
-from glifo.arrays import Array, Floats, Ints, Mask, Pixels
+from glifo.arrays import Array, Floats, Mask
 from glifo.detection.view import View
-from glifo.document import UNKNOWN
 from glifo.layout.arranging import arrange
 from glifo.layout.glyphs import Glyphs
 from glifo.nn import Network
-from glifo.numerics import overlapping_pairs, ranks_in_runs
+from glifo.numerics import ranks_in_runs
 from glifo.recognition import adaptation, sifting
 from glifo.recognition.adaptation.shortlist import LONGEST
-from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.cells import ask_cells
 from glifo.recognition.evidence import evidence_of
 from glifo.recognition.orientation import read_upright
 from glifo.recognition.sifting.candidates import Candidates
-from glifo.synthesis import scenes
+from glifo.recognition.sifting.features import OF_PAGE
 from glifo.synthesis.chance import Random
-from glifo.synthesis.scene import Scene
-from glifo.synthesis.stock import Stock
-from glifo.synthesis.strips import sides
+from tools.samples import Sample, draw_sample, plainer
 from tools.stock import gather
 from tools.translation import Twin
 
-LARGE, WHOLE_INTERFACES = 0.2, 0.03  # shares of the pictures: both networks also go by what a whole page shows
-TURNED, ODDITY = 0.05, 0.25
-# A candidate is on a glyph within these shares of its cell across and down, and of this ratio of sizes.
-ACROSS, DOWN, SIZES, WELL_FRAMED = 0.45, 0.4, 1.55, 1.2
+USUAL_ERROR, MIXED_UP = 0.04, 0.15
 EASY, EASY_SHARE = 0.999, 0.15  # only a sample is kept of what a network already gets so surely right
 BATCH, EPOCHS, RATE, WEIGHT_DECAY = 1024, 5, 4e-3, 0.05
 
@@ -53,28 +46,30 @@ class Lessons:
     sifter: list[tuple[Array, ...]] = field(default_factory=list)
     arbiter: list[tuple[Array, ...]] = field(default_factory=list)
 
-    def learn_from(self, scene: Scene, rng: np.random.Generator) -> None:
+    def learn_from(self, sample: Sample, rng: np.random.Generator) -> None:
         model = glifo.load()
-        view, candidates = read_upright(scene.grey, model)
+        view, candidates = read_upright(sample.grey, model)
         if view.quarters or not len(candidates):
             return
-        glyphs = self._sift(candidates, scene, view, rng)
+        glyphs = self._sift(candidates, sample, view, rng)
         if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs and len(candidates):
-            glyphs = self._sift(candidates, scene, view, rng)
+            glyphs = self._sift(candidates, sample, view, rng)
         blocks = arrange(glyphs, model.alphabet)
         if not (inquiry := adaptation.Inquiry.of([evidence_of(each, glyphs, view, model) for each in blocks], model)):
             return
         shortlist = inquiry.shortlist
-        truths = _truths(glyphs, scene, view)[0][np.concatenate([block.places for block in blocks])]
+        truths = sample.truths(glyphs, view.margin)[0][np.concatenate([block.places for block in blocks])]
         ranks, answers = ranks_in_runs(shortlist.owners), np.full(len(shortlist.unsure), LONGEST)
         is_right = shortlist.names == truths[shortlist.places]
         answers[shortlist.owners[is_right]] = ranks[is_right]
+        # A slip among clear glyphs counts for more than one on a page that is barely legible.
+        importance = 1 / (1 + np.mean((shortlist.classes != truths)[truths > 0] if truths.any() else 1) / USUAL_ERROR)
         beliefs = shortlist.scores
         for _ in range(adaptation.ROUNDS):
             features = inquiry.describe(beliefs)
             beliefs = inquiry.weigh(features, adaptation.built_in_arbiter())
             is_easy = (answers == 0) & (beliefs[shortlist.starts] > np.log(EASY))
-            weights = _sampled(is_easy, rng) * (truths[shortlist.unsure] > 0)
+            weights = _sampled(is_easy, rng) * (truths[shortlist.unsure] > 0) * (rng.random(len(answers)) < importance)
             kept = weights[shortlist.owners] > 0
             self.arbiter.append(
                 (
@@ -86,9 +81,9 @@ class Lessons:
                 )
             )
 
-    def _sift(self, glyphs: Glyphs, scene: Scene, view: View, rng: np.random.Generator) -> Glyphs:
+    def _sift(self, glyphs: Glyphs, sample: Sample, view: View, rng: np.random.Generator) -> Glyphs:
         model, grey = glifo.load(), view.pyramid[0]
-        candidates, (truths, is_framed) = Candidates.of(glyphs, model), _truths(glyphs, scene, view)
+        candidates, (truths, is_framed) = Candidates.of(glyphs, model), sample.truths(glyphs, view.margin)
         features, verdicts = (
             sifting.describe(candidates, grey),
             (truths > 0) * (1 + (is_framed & (truths == candidates.names))),
@@ -104,35 +99,15 @@ def _sampled(is_easy: Mask, rng: np.random.Generator) -> Floats:
     return np.where(is_easy, (rng.random(len(is_easy)) < EASY_SHARE) / EASY_SHARE, 1).astype(np.float32)
 
 
-def _truths(glyphs: Glyphs, scene: Scene, view: View) -> tuple[Ints, Mask]:
-    """The class of the glyph under each candidate, or 0, and whether it has its size. A strip finds a glyph once."""
-    truths, is_framed, written = np.zeros(len(glyphs), int), np.zeros(len(glyphs), bool), scene.labels["text"] != ""
-    if not written.any():
-        return truths, is_framed
-    cells = sides(scene, "cell")[written] + view.margin * (1 + 1j)
-    centres, sizes = (cells[:, 0] + cells[:, 2]) / 2, abs(cells[:, 3] - cells[:, 1])
-    widths = np.maximum(abs(cells[:, 2] - cells[:, 0]), sizes / 2)
-    points = np.append(glyphs.centres, centres)
-    across, down = (np.append(np.full(len(glyphs), 1e-3), each) for each in (ACROSS * widths, DOWN * sizes))
-    own, true = np.sort(
-        overlapping_pairs(points.real - across, points.imag - down, points.real + across, points.imag + down), axis=0
-    )
-    own, true = own[is_pair := (own < len(glyphs)) & (true >= len(glyphs))], true[is_pair] - len(glyphs)
-    errors = abs(np.log(glyphs.cap_heights[own] / sizes[true]))
-    order = np.lexsort((abs(glyphs.centres[own] - centres[true]), keys := true * len(glyphs) + glyphs.strips[own]))
-    chosen = order[(ranks_in_runs(keys[order]) == 0) & (errors[order] < np.log(SIZES))]
-    classes = {text: number for number, text in enumerate(glifo.load().alphabet)}
-    texts = scene.labels["text"][written][true[chosen]].tolist()
-    truths[own[chosen]] = [classes.get(SHAPES.get(text, text), classes[UNKNOWN]) for text in texts]
-    is_framed[own[chosen]] = errors[chosen] < np.log(WELL_FRAMED)
-    return truths, is_framed
-
-
 def fit_sifter(network: Network, lessons: list[tuple[Array, ...]]) -> float:
     features, verdicts, weights = (torch.from_numpy(np.concatenate(each)) for each in zip(*lessons, strict=True))
 
     def losses(twin: Twin, rows: Tensor) -> Tensor:
-        return functional.cross_entropy(twin(features[rows].float()), verdicts[rows], reduction="none")
+        batch = features[rows].float()
+        # Drawn pages are less varied than real ones, so nothing that is said of the page as a whole may be relied on.
+        of_page = batch[:, -OF_PAGE:]
+        of_page[:] = torch.where(torch.rand(of_page.shape) < MIXED_UP, of_page.roll(1, 0), of_page)
+        return functional.cross_entropy(twin(batch), verdicts[rows], reduction="none")
 
     return _fit(network, losses, weights)
 
@@ -171,39 +146,19 @@ def _fit(network: Network, losses: Callable[[Twin, Tensor], Tensor], weights: Te
     return total / float(weights.sum())
 
 
-def train(rounds: Iterable[Iterable[Scene]], remembered: int) -> None:
+def train(rounds: Iterable[Iterable[Sample]], remembered: int) -> None:
     """Each round ends by learning from the last `remembered` ones."""
     past: list[Lessons] = []
     sifter, arbiter, rng = sifting.built_in_sifter(), adaptation.built_in_arbiter(), np.random.default_rng()
     for pictures in rounds:
         past = [*past, Lessons()][-remembered:]
-        for scene in pictures:
-            past[-1].learn_from(scene, rng)
+        for sample in pictures:
+            past[-1].learn_from(sample, rng)
         sifted = fit_sifter(sifter, [each for lessons in past for each in lessons.sifter])
         weighed = fit_arbiter(arbiter, [each for lessons in past for each in lessons.arbiter])
         sifter.save(sifting.FILE)
         arbiter.save(adaptation.FILE)
         click.echo(f"sifter {sifted:.4f}, arbiter {weighed:.4f}")
-
-
-def draw(stock: Stock, count: int, rng: Random) -> Iterator[Scene]:
-    stock = replace(stock, oddity=ODDITY)
-    for _ in range(count):
-        if rng.chance(LARGE):
-            scene = rng.weighted({scenes.terminal: 3, scenes.window: 1.5, scenes.sheet: 3, scenes.page: 1.5})(
-                stock, rng, 2
-            )
-        else:
-            scene = rng.choice(stock.interfaces) if rng.chance(WHOLE_INTERFACES) else scenes.draw_scene(stock, rng)
-        yield _with_turned_text(scene, scenes.page(stock, rng).grey, rng) if rng.chance(TURNED) else scene
-
-
-def _with_turned_text(scene: Scene, page: Pixels, rng: Random) -> Scene:
-    """Such as another sheet that shows at the edge of a scan. It cannot be read with the rest."""
-    piece = np.rot90(page, rng.choice([1, 2, 2, 3]))[: len(scene.grey) // 2, : scene.grey.shape[1] // 3]
-    return replace(
-        scene, grey=np.hstack([scene.grey, np.pad(piece, ((0, len(scene.grey) - len(piece)), (0, 0)), "maximum")])
-    )
 
 
 @click.command()
@@ -214,8 +169,8 @@ def main(mnist: Path, rounds: int, pictures: int) -> None:
     """Train both on from their built-in files, which are replaced after each round."""
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    stock = gather(mnist, rng := Random())
-    train((draw(stock, pictures, rng) for _ in range(rounds)), remembered=rounds)
+    stock = plainer(gather(mnist, rng := Random()))
+    train(((draw_sample(stock, rng) for _ in range(pictures)) for _ in range(rounds)), remembered=rounds)
 
 
 if __name__ == "__main__":

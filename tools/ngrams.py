@@ -7,11 +7,13 @@ import numpy as np
 from glifo import storage
 from glifo.arrays import Array
 from glifo.recognition.adaptation import spelling
+from glifo.recognition.alphabets import SHAPES
 from glifo.synthesis.chance import Random
 from tools.corpus import open_corpus
 
 CHARACTERS_A_SOURCE = 4_000_000
 CODE_SHARE = 0.25  # there is far more code than prose in the sources
+CAPITALS_SHARE = 0.1  # of English, which is counted again in capitals
 FEWEST = 3  # occurrences: rarer n-grams would let the arbiter recognise the very text that it learns from
 
 
@@ -21,9 +23,12 @@ def count_ngrams() -> Array:
     corpus["code"] = corpus["code"][:: round(1 / CODE_SHARE)]
     texts = dict.fromkeys(" ".join(lines) for lines in corpus.values())
     text = re.sub(r"\s+", " ", " ".join(texts))
-    text = text.translate({ord(each): spelling.fold(each) for each in set(text)})
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
-    parts = [np.unique(spelling.sums_of(codes, each + 1), return_counts=True) for each in range(spelling.LONGEST)]
+    folded = _codes(text.translate({ord(each): spelling.fold(each) for each in set(text)}))
+    capitals = " ".join(corpus["en"][:: round(1 / CAPITALS_SHARE)]).upper()
+    exact = _codes((text + capitals).translate(str.maketrans(SHAPES)))
+    ngrams = [spelling.sums_of(folded, each + 1) for each in range(spelling.LONGEST)]
+    ngrams += [spelling.sums_of(exact, each + 1) + spelling.EXACT for each in range(spelling.LONGEST_EXACT)]
+    parts = [np.unique(each, return_counts=True) for each in ngrams]
     sums, counts = map(np.concatenate, zip(*parts, strict=True))
     order = counts.argsort(kind="stable")[np.count_nonzero(counts < FEWEST) :]
     slots, checks = spelling.slots_and_checks(sums[order])
@@ -31,6 +36,10 @@ def count_ngrams() -> Array:
     table = np.zeros(2**spelling.SLOT_BITS, np.uint16)
     table[slots] = checks << spelling.COUNT_BITS | levels
     return table
+
+
+def _codes(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
 
 
 if __name__ == "__main__":

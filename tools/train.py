@@ -27,7 +27,7 @@ from tools.stock import gather
 
 SCENES_AT_ONCE = 12
 HANDWRITTEN = 0.94  # of the scenes of the line network for handwriting; the others keep it able to tell print
-ODDITY = 0.75
+ODDITY = 0.7
 POOL = 1_500_000_000  # bytes of examples from which batches are drawn, so that the uses of each lie far apart
 FIRST_EXAMPLES = 3000  # drawn before the first step
 WEIGHT_DECAY = 0.04

@@ -1,12 +1,13 @@
 """A line of text as the detector finds it, and the strip that is cut along it."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
-from glifo.arrays import Array, Floats, Mask, Pixels
+from glifo.arrays import Floats, Pixels
 from glifo.detection.pyramid import Pyramid
 
 STRIP_HEIGHT, CAP_HEIGHT, BASELINE = 32, 15, 23
@@ -66,24 +67,32 @@ class Line:
 
 def cut_strip(pyramid: Pyramid, line: Line) -> Pixels:
     """Row × column, with the text lighter than its background. What lies beyond the picture is background."""
-    step = float(line.cap_heights.mean()) / CAP_HEIGHT
-    level = max(int(np.log2(step / SHARP_UP_TO)), 0)
+    step = float(line.cap_heights[0] + line.cap_heights[-1]) / (2 * CAP_HEIGHT)
+    level = max(int(math.log2(step / SHARP_UP_TO)), 0)
     samples = 2 if step / 2**level > SHARP_UP_TO else 1
-    centres, downs = (
-        each.astype(np.complex64) / 2**level for each in line.frame((np.arange(line.width * samples) + 0.5) / samples)
-    )
-    rows = (np.arange(STRIP_HEIGHT * samples, dtype=np.float32) + 0.5) / samples - MIDDLE
-    places = centres + rows[:, None] * downs
-    strip = pyramid.sample(level, places) ^ np.uint8(0 if line.light else 255)
-    if not _are_inside(places[[0, -1]], pyramid[level]).all():
-        levels = np.sort(strip[inside := _are_inside(places, pyramid[level])], kind="stable")
-        strip[~inside] = levels[len(levels) // 4] if len(levels) else 0
-    return strip if samples == 1 else cv2.resize(strip, (line.width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
-
-
-def _are_inside(places: Array, grey: Pixels) -> Mask:
-    points = places.view(np.float32).reshape(*places.shape, 2)
-    return np.asarray(cv2.inRange(points, (-0.5, -0.5), (grey.shape[1] + 0.5, len(grey) + 0.5)) > 0)
+    shape, top = (STRIP_HEIGHT * samples, line.width * samples), 0.5 / samples - MIDDLE
+    start, end = (complex(*point) / 2**level for point in line.points[[0, -1]].tolist())
+    across = (end - start) / abs(end - start) * step / 2**level
+    if len(line.points) == 2 and line.cap_heights[0] == line.cap_heights[1]:
+        sample = partial(pyramid.patch, level, start + across * (0.5 / samples + 1j * top), across / samples, shape)
+    else:
+        centres, downs = (
+            each.astype(np.complex64) / 2**level for each in line.frame((np.arange(shape[1]) + 0.5) / samples)
+        )
+        rows = np.arange(shape[0], dtype=np.float32)[:, None] / samples + np.float32(top)
+        sample = partial(pyramid.sample, level, centres + rows * downs)
+    height, width = pyramid[level].shape
+    corners = (point + 1j * across * row for point in (start, end) for row in (top, top + STRIP_HEIGHT))
+    if all(-0.5 < corner.real < width + 0.5 and -0.5 < corner.imag < height + 0.5 for corner in corners):
+        strip = sample(None)
+    else:
+        strip = sample(0)
+        is_inside = strip == sample(255)
+        levels = np.sort(strip[:, ::3][is_inside[:, ::3]], kind="stable")
+        strip = sample(int(levels[len(levels) * (1 if line.light else 3) // 4]) if len(levels) else 0)
+    if samples > 1:
+        strip = cv2.resize(strip, (line.width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
+    return strip if line.light else ~strip
 
 
 def evened(strip: Pixels) -> Floats:

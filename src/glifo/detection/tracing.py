@@ -1,7 +1,5 @@
 """Join the detector's votes into lines. Lengths are in cap heights."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from glifo.arrays import Floats, Ints
@@ -12,6 +10,7 @@ from glifo.numerics import components, extents, mean_by, overlapping_pairs, run_
 MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SAME_SIZE = 0.3, 1.4  # if their middles and their sizes agree this well
 KNOT_SPACING = 7
+STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
 FEWEST_VOTES = 2
 LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from text about twice this long would
 STEADY_SIZE = 400.0  # the same for its size
@@ -36,14 +35,23 @@ def trace_lines(votes: Votes) -> list[Line]:
     growths = _slopes(votes, votes.cap_heights, lines, 0, STEADY_SIZE)
     heights = cap_heights[of_knots] + growths[of_knots] * (points[:, 0] - mean_by(xs, lines, weights)[of_knots])
 
-    traced, bounds = [], pairwise([*run_starts(of_knots), len(knots)])
-    for line, ((start, end), count) in enumerate(zip(bounds, np.bincount(lines), strict=True)):
-        if count >= min(FEWEST_VOTES, len(lines)):
-            own = np.r_[start, start:end, end - 1]
-            curve, margin = points[own], MARGIN * cap_heights[line]
-            reach = np.array([lefts[line] - margin, rights[line] + margin]) - curve[[0, -1], 0]
-            curve[[0, -1]] += np.outer(reach, (1, slopes[line]))
-            traced.append(Line(curve, heights[own], bool(light[line] > 0), float(odds[line])))
+    # Most lines are straight, and are then found better and cut faster by all of their votes than by their knots.
+    centres = np.column_stack([mean_by(each, lines, weights) for each in (xs, votes.middles)])
+    strays = abs((points - centres[of_knots]) @ (0, 1) - slopes[of_knots] * (points - centres[of_knots])[:, 0])
+    is_bent = (np.bincount(of_knots, strays > STRAIGHT * cap_heights[of_knots]) > 0) | (
+        abs(growths) * (rights - lefts) > 2 * STRAIGHT * cap_heights
+    )
+    ends = np.column_stack([lefts - MARGIN * cap_heights, rights + MARGIN * cap_heights])
+    chords = np.dstack([ends, centres[:, 1:] + slopes[:, None] * (ends - centres[:, :1])])
+
+    traced, bounds = [], [*run_starts(of_knots), len(knots)]
+    for line in np.flatnonzero(np.bincount(lines) >= min(FEWEST_VOTES, len(lines))).tolist():
+        curve, sizes = chords[line], np.full(2, cap_heights[line])
+        if is_bent[line]:
+            own = np.r_[bounds[line], bounds[line] : bounds[line + 1], bounds[line + 1] - 1]
+            curve, sizes = points[own], heights[own]
+            curve[[0, -1]] += np.outer(ends[line] - curve[[0, -1], 0], (1, slopes[line]))
+        traced.append(Line(curve, sizes, bool(light[line] > 0), float(odds[line])))
     return traced
 
 

@@ -52,15 +52,15 @@ def dotted(ink: Pixels, across: int, step: int, rng: Random) -> Pixels:
     counts = np.maximum(np.rint(lengths), 1).astype(int)
     stroke = np.repeat(np.arange(len(counts)), counts)
     xs = starts[stroke] + (np.arange(len(stroke)) - np.searchsorted(stroke, stroke) + 0.5) * (lengths / counts)[stroke]
-    strikes = 255 - np.minimum(
-        abs(rng.arrays().normal(0, rng.choice([1, 40, 80]), len(xs))), 255
-    )  # worn pins, worn ribbon
+    ribbon = abs(rng.arrays().normal(0, rng.choice([1, 40, 80]), len(xs)))
+    pins = abs(rng.arrays().normal(0, rng.choice([1, 1, 60]), len(ink)))[rows[::2][stroke]]
+    strikes = np.maximum(255 - ribbon - pins, 0)
     points = np.zeros((len(ink) * step, ink.shape[1] // across * step), np.uint8)
     points[rows[::2][stroke] * step + step // 2, np.rint(xs * step - 0.5).astype(int)] = strikes
     offsets = np.abs(np.arange(-step + 1, step))
-    sideways, down = offsets[None] / rng.uniform(0.9, 1.3), offsets[:, None]
+    sideways, down = offsets[None] / rng.triangular(0.9, 2, 1), offsets[:, None]
     distance = np.hypot(sideways, down) if across > 1 or rng.chance(0.65) else np.maximum(sideways, down)
-    return cv2.filter2D(points, -1, np.clip(rng.triangular(0.2, 0.7, 0.38) * step - distance + 0.5, 0, 1))
+    return cv2.filter2D(points, -1, np.clip(rng.triangular(0.15, 0.7, 0.33) * step - distance + 0.5, 0, 1))
 
 
 def gamma(levels: Pixels, power: float) -> Pixels:

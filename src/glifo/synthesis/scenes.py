@@ -63,9 +63,9 @@ def window(stock: Stock, rng: Random, room: int = 1) -> Scene:
 def terminal(stock: Stock, rng: Random, room: int = 1) -> Scene:
     """Nothing but a grid of text, often with frames."""
     grey = np.empty((room * rng.randint(120, 340), room * rng.randint(300, 560)), np.uint8)
-    type_ = _screen_type(stock, rng.choice(("code", "code", "bitmap")), rng)
+    type_ = _screen_type(stock, rng.choice(("code", "code", "code", "code", "bitmap", "bitmap", "dots")), rng)
     level = _backdrop(grey, rng.chance(0.6), stock, rng)
-    content = partial(contents.listing, lines=type_.writer.boxes) if rng.chance(0.2) else contents.listing
+    content = partial(contents.listing, lines=rng.weighted({type_.writer.boxes: 1, type_.writer.sparse: 1, None: 4}))
     canvas = _filled(content, grey, (1, 1), type_, stock, rng, on_screen=True)
     return capture.screenshot(
         Scene(grey, _blend(grey, canvas, ink.displayed(canvas.coverage, canvas.across, rng), level)), rng
@@ -234,8 +234,8 @@ def display(stock: Stock, rng: Random) -> Scene:
 
 
 KINDS = {
-    window: 0.27,
-    terminal: 0.04,
+    window: 0.25,
+    terminal: 0.08,
     interface: 0.09,
     page: 0.07,
     sheet: 0.36,

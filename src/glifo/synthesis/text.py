@@ -94,6 +94,7 @@ class Writer:
             self.keys: 0.15,
             self.table: 0.16,
             self.punctuation: 0.07,
+            self.sparse: 0.02,
             self.boxes: 0.3 if self._face.has("▒") and isinstance(self._face, BitmapFace) else 0.06,
             lambda columns: wrapped(self.prose(), columns): 0.1 + 0.005 * len(self._languages),
             lambda columns: wrapped(self.gibberish(), columns): 0.2 * self._oddity,
@@ -216,6 +217,19 @@ class Writer:
             yield " " * rng.choice([0, 0, 2, 4, 8]) + rng.choice(
                 [art, rule, lone, lone, rng.choice(MARKS), next(words)]
             )
+
+    def sparse(self, columns: int) -> Iterator[str]:
+        """Closing brackets, a matrix or a diagram: a few marks with much room between them, and no word."""
+        rng = self._rng
+        marks = rng.choices(
+            rng.choice([MARKS, "{}[]()", string.digits, "/\\|+-" + string.digits, self._plain]), k=rng.randint(1, 6)
+        )
+        step, share, across = rng.choice([1, 2, 2, 3, 4, 4, 7]), rng.choice([0, 0.2, 0.5, 1]), rng.randint(1, 8)
+        for _ in range(rng.randint(2, 14)):
+            if share:
+                yield "".join(f"{rng.choice(marks) * rng.chance(share):{step}}" for _ in range(across))[:columns]
+            else:
+                yield " " * step * rng.randint(0, 3) + rng.choice(marks)
 
     def boxes(self, columns: int) -> Iterator[str]:
         """Framed tables and dialogs, trees, bars and shades."""

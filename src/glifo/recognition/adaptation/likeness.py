@@ -18,7 +18,7 @@ SURE_WITNESSES, UNSURE_WITNESSES = 8, 24  # of one class, which bounds the cost
 MOST_WITNESSES = 2000
 NEAREST, FURTHEST = 0.002, 0.5  # distances beyond which all is alike. A distance is 1 less the product of two cores
 RADII = (1.0, 4.0, 20.0)  # of a glyph's neighbourhoods, in the usual distance to a nearest neighbour
-FEWEST_MEMBERS = 0.1  # of a class that has a mean, each weighed by its confidence
+SURE = 0.9  # so that a witness may speak for its class
 ROWS_AT_ONCE = 512
 
 
@@ -63,7 +63,7 @@ class Likeness:
         scores = np.full((count + 1, self.names.max() + 1), IN_THE_RUNNING, np.float32)
         scores[np.arange(count), self.classes] = 0
         scores[numbers[shortlist.places], self.names] = np.maximum(beliefs, IN_THE_RUNNING)
-        selves, chances = numbers[shortlist.unsure], np.exp(scores)
+        selves = numbers[shortlist.unsure]
         sample = slice(None, None, len(selves) // 64 + 1)
         noise = max(quantile(self._distances(sample, selves).min(axis=1), 1 / 2), NEAREST)
         firsts = range(0, len(selves), ROWS_AT_ONCE)
@@ -71,13 +71,13 @@ class Likeness:
         votes, matches = map(np.concatenate, zip(*parts, strict=True))
 
         # The mean of each class is free of noise. A glyph's own share in it is taken out.
-        weights = chances**4
+        weights = (scores > np.log(SURE)).astype(np.float32)
         weights[-1] = 0
         sums, totals = weights[:-1].T @ self.witness_cores, weights.sum(axis=0)
         own, dots = weights[selves[shortlist.owners], self.names], (self.cores @ sums.T)[shortlist.owners, self.names]
         squares, others = (sums**2).sum(axis=1)[self.names] - 2 * own * dots + own**2, totals[self.names] - own
         lengths = np.sqrt(squares.clip(1e-12))
-        cosines = np.where(others > FEWEST_MEMBERS, ((dots - own) / lengths, lengths / others.clip(1e-12)), 0)
+        cosines = np.where(others > 0, ((dots - own) / lengths, lengths / others.clip(1e-12)), 0)
         distances, spreads = np.log(np.clip(1 - cosines, NEAREST, FURTHEST))
         compared = [votes, -distances / 2, (spreads - distances) / 2, np.log1p(others) / 2]
         return np.column_stack(compared), np.column_stack(
@@ -104,7 +104,7 @@ class Likeness:
             votes += [logit((weights @ chances)[at] / mass) / 4, (weights @ scores)[at] / mass / 4]
             matches.append(np.log1p(4 * totals) / 3)
         by_class = np.full((len(distances), scores.shape[1]), FURTHEST, np.float32)
-        if len(sure := np.flatnonzero(scores[np.arange(len(scores)), self.classes] > np.log(0.97))):
+        if len(sure := np.flatnonzero(scores[np.arange(len(scores)), self.classes] > np.log(SURE))):
             starts = run_starts(self.classes[sure])
             by_class[:, self.classes[sure[starts]]] = np.minimum.reduceat(distances[:, sure], starts, axis=1)
         votes.append(-np.log(by_class[at].clip(NEAREST, FURTHEST)) / 2)

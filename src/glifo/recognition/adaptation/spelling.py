@@ -15,7 +15,8 @@ from glifo.recognition.model import Model
 
 FILE, FILE_KIND = Path(__file__).parents[2] / "models" / "ngrams.bin", "n-gram table"
 
-LONGEST = 5
+LONGEST, LONGEST_EXACT = 5, 3  # of the n-grams that the table holds folded, and as they are written
+EXACT = np.uint64(1 << 63)  # added to the sums of the second kind
 NGRAMS = [(length, place) for length in range(1, LONGEST + 1) for place in range(length)]
 """Each that holds a given character: its length, and that character's place in it."""
 # An n-gram's hash chooses a slot of the table, which holds more of the hash and the logarithm of the count.
@@ -51,7 +52,9 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
     at = np.arange(len(text.classes)) + shortlist.words + LONGEST  # among the spaces
     page, plain = np.full((2, at[-1] + LONGEST + 1), SPACE, np.uint64)
     page[at], plain[at] = exact[text.classes], folded[text.classes]
-    known = _commonness(_sums_with(plain, at[shortlist.places], folded[shortlist.names]))
+    as_written = _sums_with(page, at[shortlist.places], exact[shortlist.names])
+    as_spelt = _sums_with(plain, at[shortlist.places], folded[shortlist.names])
+    known = _commonness(np.hstack([as_spelt, as_written[:, : NGRAMS.index((LONGEST_EXACT + 1, 0))] + EXACT]))
 
     confidences = np.ones(len(page), np.float32)
     confidences[at] = text.confidences**2
@@ -67,7 +70,7 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
         return (hashes(sums) >> np.uint64(64 - bits)).view(np.int64)
 
     table = np.bincount(slots(np.concatenate([*sums, taught])), np.concatenate([*weights, counts]), 2**bits)
-    seen = table[slots(_sums_with(page, at[shortlist.places], exact[shortlist.names]))]
+    seen = table[slots(as_written)]
     seen -= own * (shortlist.names == text.classes[shortlist.places])[:, None]
 
     fluency = []

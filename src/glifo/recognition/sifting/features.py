@@ -14,6 +14,7 @@ from glifo.recognition.sifting.candidates import Candidates
 
 # Characters that something else is often taken for: dust, rules, borders, solid shapes and icons.
 LOOKS = (".,·•'`’‘:;\"", "_", "-–—─═=", "|│║", "lI1!i", "{}[]()/\\", JOINTS, "█▀▄▌▐░▒▓■●", "<>^vVxX×+oO0*", UNKNOWN)
+OF_PAGE = 8  # the last features
 REACH = (14, 3.5)  # across and down, within which other phrases speak for one
 SAME_SIZE = 0.18  # the logarithm of a ratio
 SIZE_BINS = np.arange(1, 7, SAME_SIZE / 2)
@@ -31,8 +32,8 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
     gaps = np.where(follows, np.minimum(gaps / glyphs.cap_heights, 2), 2)
     repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
     brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
-    page = [np.log1p(letters.sum()) / 4, clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
-    page += np.log1p(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
+    page = [np.log1p(min(letters.sum(), 200)) / 4, clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
+    page += np.log1p(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).clip(max=3).tolist()
     columns = (
         own,
         *(run_means(own, labels)[labels] for labels in (candidates.words, phrases)),
@@ -71,7 +72,7 @@ def _readings(candidates: Candidates) -> list[Array]:
         glyphs.upside_down,
         glyphs.spaced,
         4 * np.log(sizes / glyphs.framings),
-        np.log(sizes / 14),
+        np.log(sizes / 14).clip(max=1),
         *(each / sizes for each in (glyphs.advances, right - left, top - glyphs.centres.imag, bottom - top)),
     ]
 
@@ -84,8 +85,8 @@ def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
     of_its_size = np.convolve(np.bincount(bins, letters, len(SIZE_BINS) + 1), (0.3, 1, 1, 1, 0.3), "same")[bins]
     xs, ys = glyphs.centres.real, glyphs.centres.imag
     return [
-        2 * (sizes - quantile(sizes[usual], 1 / 2)).clip(-1.5, 1.5),
-        np.log1p(of_its_size) / 3,
+        2 * (sizes - quantile(sizes[usual], 1 / 2)).clip(-1, 1),
+        np.log1p(of_its_size.clip(max=200)) / 3,
         contrasts - 5,
         2 * (contrasts - quantile(contrasts[usual], 1 / 2)),
         abs(glyphs.light - glyphs.light[usual].mean()),
