@@ -4,6 +4,7 @@ from glifo.detection.maps import COLUMN_STEP, ROW_STEP, Maps
 from glifo.nn import Add, Convolution, Graph, Network, Upsample
 from glifo.nn.graph import Node
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait
+from glifo.recognition.sifting import Verdict
 from tools.alphabet import CLASSES
 
 FEATURES = 192
@@ -50,6 +51,17 @@ def line_network() -> LineNetwork:
         Network([FEATURES, 320, 256, len(CLASSES)], ["relu", "relu", "softmax"], seed=0),
         Network([FEATURES, 96, len(Trait)], ["relu", "identity"], seed=0),
     )
+
+
+def sifter() -> Network:
+    return Network([169, 96, 48, len(Verdict)], ["relu", "relu", "softmax"], seed=0)
+
+
+def arbiter() -> Network:
+    """It starts by leaving the classifier's scores as they are."""
+    network = Network([179, 128, 48, 1], ["relu", "relu", "identity"], seed=0)
+    network.layers[-1].weights[:] = 0
+    return network
 
 
 def _residual(name: str, source: str, plan: Convolution) -> dict[str, Node]:

@@ -30,11 +30,13 @@ from glifo.recognition.orientation import read_upright
 from glifo.recognition.sifting.candidates import Candidates
 from glifo.recognition.sifting.features import OF_PAGE
 from glifo.synthesis.chance import Random
+from tools import architectures
 from tools.samples import Sample, draw_sample, plainer
 from tools.stock import gather
 from tools.translation import Twin
 
-USUAL_ERROR, MIXED_UP = 0.04, 0.15
+USUAL_ERROR = 0.04  # on a page with this share of misread glyphs, half of them are learnt from
+MIXED_UP = 0.15  # the share of the features of a page that are swapped for those of another
 EASY, EASY_SHARE = 0.999, 0.15  # only a sample is kept of what a network already gets so surely right
 BATCH, EPOCHS, RATE, WEIGHT_DECAY = 1024, 5, 4e-3, 0.05
 
@@ -166,7 +168,10 @@ def train(rounds: Iterable[Iterable[Sample]], remembered: int) -> None:
 @click.option("--rounds", default=3)
 @click.option("--pictures", default=4000, help="In each round.")
 def main(mnist: Path, rounds: int, pictures: int) -> None:
-    """Train both on from their built-in files, which are replaced after each round."""
+    """Train both on from their built-in files, which are replaced after each round. A missing one is started anew."""
+    for file, untrained in ((sifting.FILE, architectures.sifter), (adaptation.FILE, architectures.arbiter)):
+        if not file.exists():
+            untrained().save(file)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     stock = plainer(gather(mnist, rng := Random()))

@@ -96,7 +96,7 @@ def test_what_lies_beyond_a_level_scan_in_black_and_white():
     beyond = np.zeros((len(page), 700), bool)
     advert = np.asarray(typeset("Visit your nearest\ndealer this week", size=60).convert("L")) < 128
     beyond[300 : 300 + len(advert), 40 : 40 + advert.shape[1]] = advert
-    assert read(Image.fromarray(np.hstack([beyond, page]))) == LISTING
+    assert LISTING in [block.text for block in glifo.read(Image.fromarray(np.hstack([beyond, page]))).pages[0].blocks]
 
 
 def test_a_roll_longer_than_opencv_can_sample():

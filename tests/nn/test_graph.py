@@ -59,7 +59,20 @@ def test_onnx_runtime_agrees_with_numpy_at_any_size(shape):
 
 
 def test_the_onnx_model_is_valid():
-    onnx.checker.check_model(onnx_model.encode(build()), full_check=True)
+    graph = build()
+    onnx.checker.check_model(onnx_model.encode(graph), full_check=True)
+    graph.calibrate(PICTURES)
+    onnx.checker.check_model(onnx_model.encode(graph), full_check=True)
+
+
+@pytest.mark.parametrize("clone", [Graph.copy, lambda graph: reloaded(graph)])
+def test_a_calibrated_graph_runs_in_eight_bits_with_nearly_the_same_outputs(clone):
+    graph = build()
+    graph.calibrate(PICTURES)
+    rounded = Session(clone(graph)).predict(PICTURES)
+    assert len(np.unique(rounded["merged"])) <= 256
+    for name, exact in graph.predict(PICTURES).items():
+        assert abs(rounded[name] - exact).max() < 0.04 * np.ptp(exact)
 
 
 @pytest.mark.parametrize("runner", [Graph.copy, lambda graph: Session(graph, threads=2)])
