@@ -54,7 +54,7 @@ def line_network() -> LineNetwork:
 
 
 def sifter() -> Network:
-    return Network([169, 96, 48, len(Verdict)], ["relu", "relu", "softmax"], seed=0)
+    return Network([171, 96, 48, len(Verdict)], ["relu", "relu", "softmax"], seed=0)
 
 
 def arbiter() -> Network:

@@ -23,17 +23,8 @@ CODE = (
 ENGLISH = (("fortunes", "fortunes/[ehlpsw]*[!t]"), ("perl-doc", "perl[fors]*.pod"))
 FORTUNES = ("de", "es", "it", "pl", "cs", "ru")
 LOCALES = ("bg ca cs da de el eo es et fi fr hr hu is it lt lv mk nl pl pt ro ru sk sl sr sv tr uk vi cy ").split()
-FAVOURED = {
-    "el": 6,
-    "ru": 3,
-    "uk": 3,
-    "tr": 2,
-    "ro": 2,
-    "fr": 3,
-    "es": 3,
-    "pt": 2,
-    "de": 2,
-}  # for their letters, or for how many write them
+# For their letters, or for how many write them.
+FAVOURED = {"fr": 8, "es": 8, "pt": 8, "de": 6, "el": 8, "ru": 6, "uk": 3, "tr": 3, "ro": 2, "it": 2, "pl": 2}
 CHARACTERS_A_SOURCE = 600_000
 
 

@@ -5,7 +5,7 @@ that were given before.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
@@ -16,14 +16,15 @@ from torch import Tensor
 from torch.nn import functional
 
 import glifo
-from glifo.arrays import Array, Floats, Mask
+from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.detection.view import View
 from glifo.layout.arranging import arrange
 from glifo.layout.glyphs import Glyphs
 from glifo.nn import Network
-from glifo.numerics import ranks_in_runs
+from glifo.numerics import log_softmax, ranks_in_runs
 from glifo.recognition import adaptation, sifting
 from glifo.recognition.adaptation.shortlist import LONGEST
+from glifo.recognition.alphabets import LOOK_ALIKES, among
 from glifo.recognition.cells import ask_cells
 from glifo.recognition.evidence import evidence_of
 from glifo.recognition.orientation import read_upright
@@ -36,9 +37,11 @@ from tools.stock import gather
 from tools.translation import Twin
 
 USUAL_ERROR = 0.04  # on a page with this share of misread glyphs, half of them are learnt from
+NOISE = 0.06
 MIXED_UP = 0.15  # the share of the features of a page that are swapped for those of another
-EASY, EASY_SHARE = 0.999, 0.15  # only a sample is kept of what a network already gets so surely right
-BATCH, EPOCHS, RATE, WEIGHT_DECAY = 1024, 5, 4e-3, 0.05
+STRANGE = 0.3  # the share of pages that seem to be in a new typeface
+EASY_TO_SIFT, EASY_TO_WEIGH, EASY_SHARE = 0.99, 0.999, 0.15  # of what is already got right so surely, a share is kept
+BATCH, EPOCHS, RATE, WEIGHT_DECAY = 1024, 8, 4e-3, 0.05
 
 
 @dataclass
@@ -50,62 +53,70 @@ class Lessons:
 
     def learn_from(self, sample: Sample, rng: np.random.Generator) -> None:
         model = glifo.load()
-        view, candidates = read_upright(sample.grey, model)
+        view, candidates, *_ = read_upright(sample.grey, model)
         if view.quarters or not len(candidates):
             return
-        glyphs = self._sift(candidates, sample, view, rng)
+        # A slip among clear glyphs counts for more than one on a page that is barely legible.
+        truths = sample.truths(candidates, view.margin)[0]
+        share = 1 / (1 + np.append((candidates.classes != truths)[truths > 0], USUAL_ERROR).mean() / USUAL_ERROR)
+        glyphs = self._sift(candidates, sample, view, share, rng)
         if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs and len(candidates):
-            glyphs = self._sift(candidates, sample, view, rng)
-        blocks = arrange(glyphs, model.alphabet)
-        if not (inquiry := adaptation.Inquiry.of([evidence_of(each, glyphs, view, model) for each in blocks], model)):
-            return
+            glyphs = self._sift(candidates, sample, view, share, rng)
+        truths, blocks = sample.truths(glyphs, view.margin)[0], arrange(glyphs, model.alphabet)
+        if truths.any() and rng.random() < STRANGE:
+            glyphs = replace(glyphs, scores=_estranged(glyphs.scores, truths, rng))
+        if inquiry := adaptation.Inquiry.of([evidence_of(each, glyphs, view, model) for each in blocks], model):
+            self._weigh(inquiry, truths[np.concatenate([block.places for block in blocks])], share, rng)
+
+    def _sift(self, glyphs: Glyphs, sample: Sample, view: View, share: float, rng: np.random.Generator) -> Glyphs:
+        model, grey = glifo.load(), view.pyramid[0]
+        candidates, (truths, is_framed) = Candidates.of(glyphs, model), sample.truths(glyphs, view.margin)
+        features = sifting.describe(candidates, grey)
+        verdicts = ((truths > 0) * (1 + (is_framed & (truths == candidates.names))))[~candidates.are_plain]
+        chances = sifting.built_in_sifter().predict(features)[np.arange(len(verdicts)), verdicts]
+        weights = _sampled(chances > EASY_TO_SIFT, share, rng)
+        self.sifter.append((features[weights > 0].astype(np.float16), verdicts[weights > 0], weights[weights > 0]))
+        return sifting.sift(glyphs, grey, model)[0]
+
+    def _weigh(self, inquiry: adaptation.Inquiry, truths: Ints, share: float, rng: np.random.Generator) -> None:
         shortlist = inquiry.shortlist
-        truths = sample.truths(glyphs, view.margin)[0][np.concatenate([block.places for block in blocks])]
         ranks, answers = ranks_in_runs(shortlist.owners), np.full(len(shortlist.unsure), LONGEST)
         is_right = shortlist.names == truths[shortlist.places]
         answers[shortlist.owners[is_right]] = ranks[is_right]
-        # A slip among clear glyphs counts for more than one on a page that is barely legible.
-        importance = 1 / (1 + np.mean((shortlist.classes != truths)[truths > 0] if truths.any() else 1) / USUAL_ERROR)
         beliefs = shortlist.scores
         for _ in range(adaptation.ROUNDS):
             features = inquiry.describe(beliefs)
             beliefs = inquiry.weigh(features, adaptation.built_in_arbiter())
-            is_easy = (answers == 0) & (beliefs[shortlist.starts] > np.log(EASY))
-            weights = _sampled(is_easy, rng) * (truths[shortlist.unsure] > 0) * (rng.random(len(answers)) < importance)
-            kept = weights[shortlist.owners] > 0
+            is_easy = (answers == 0) & (beliefs[shortlist.starts] > np.log(EASY_TO_WEIGH))
+            weights = _sampled(is_easy, share, rng) * (truths[shortlist.unsure] > 0)
+            kept, own = weights > 0, weights[shortlist.owners] > 0
             self.arbiter.append(
-                (
-                    features[kept].astype(np.float16),
-                    shortlist.scores[kept],
-                    ranks[kept],
-                    answers[weights > 0],
-                    weights[weights > 0],
-                )
+                (features[own].astype(np.float16), shortlist.scores[own], ranks[own], answers[kept], weights[kept])
             )
 
-    def _sift(self, glyphs: Glyphs, sample: Sample, view: View, rng: np.random.Generator) -> Glyphs:
-        model, grey = glifo.load(), view.pyramid[0]
-        candidates, (truths, is_framed) = Candidates.of(glyphs, model), sample.truths(glyphs, view.margin)
-        features, verdicts = (
-            sifting.describe(candidates, grey),
-            (truths > 0) * (1 + (is_framed & (truths == candidates.names))),
-        )
-        chances = sifting.built_in_sifter().predict(features)[np.arange(len(glyphs)), verdicts]
-        weights = _sampled(chances > EASY - 0.01, rng)
-        self.sifter.append((features[weights > 0].astype(np.float16), verdicts[weights > 0], weights[weights > 0]))
-        return sifting.sift(glyphs, grey, model)[0]
+
+def _estranged(scores: Floats, truths: Ints, rng: np.random.Generator) -> Floats:
+    """As if the typeface were new to the line network, which then takes every copy of some glyph for another."""
+    scores, present = scores.copy(), np.unique(truths[truths > 0])
+    odds = np.where(among(glifo.load().alphabet, "".join(LOOK_ALIKES))[present], 12.0, 1)
+    for name in set(rng.choice(present, 3, p=odds / odds.sum()).tolist()):
+        means = scores[truths == name].mean(axis=0)
+        rival = next(each for each in np.argsort(-means) if each not in (0, name))
+        scores[truths == name, rival] += max(means[name] - means[rival] + rng.normal(-0.7, 1.8), 0)
+    return log_softmax(scores)
 
 
-def _sampled(is_easy: Mask, rng: np.random.Generator) -> Floats:
-    """Each example's weight, which is 0 if it is left out."""
-    return np.where(is_easy, (rng.random(len(is_easy)) < EASY_SHARE) / EASY_SHARE, 1).astype(np.float32)
+def _sampled(is_easy: Mask, share: float, rng: np.random.Generator) -> Floats:
+    """Each example's weight, which is 0 if it is left out. A few easy ones stand for all."""
+    kept = np.where(is_easy, EASY_SHARE, 1)
+    return ((rng.random(len(kept)) < share * kept) / kept).astype(np.float32)
 
 
 def fit_sifter(network: Network, lessons: list[tuple[Array, ...]]) -> float:
     features, verdicts, weights = (torch.from_numpy(np.concatenate(each)) for each in zip(*lessons, strict=True))
 
     def losses(twin: Twin, rows: Tensor) -> Tensor:
-        batch = features[rows].float()
+        batch = _noisy(features[rows])
         # Drawn pages are less varied than real ones, so nothing that is said of the page as a whole may be relied on.
         of_page = batch[:, -OF_PAGE:]
         of_page[:] = torch.where(torch.rand(of_page.shape) < MIXED_UP, of_page.roll(1, 0), of_page)
@@ -125,10 +136,15 @@ def fit_arbiter(network: Network, lessons: list[tuple[Array, ...]]) -> float:
     def losses(twin: Twin, rows: Tensor) -> Tensor:
         owners, places = (torch.arange(LONGEST) < counts[rows, None]).nonzero(as_tuple=True)
         entries, logits = starts[rows][owners] + places, torch.full((len(rows), LONGEST), -torch.inf)
-        logits[owners, places] = twin(features[entries].float())[:, 0] + scores[entries]
+        logits[owners, places] = twin(_noisy(features[entries]))[:, 0] + scores[entries]
         return functional.cross_entropy(functional.pad(logits, (0, 1)), answers[rows], reduction="none")
 
     return _fit(network, losses, weights)
+
+
+def _noisy(features: Tensor) -> Tensor:
+    """So that no fine detail of how drawn pages read is relied on."""
+    return features + NOISE * torch.randn(features.shape)
 
 
 def _fit(network: Network, losses: Callable[[Twin, Tensor], Tensor], weights: Tensor) -> float:

@@ -14,6 +14,7 @@ from tools.corpus import open_corpus
 CHARACTERS_A_SOURCE = 4_000_000
 CODE_SHARE = 0.25  # there is far more code than prose in the sources
 CAPITALS_SHARE = 0.1  # of English, which is counted again in capitals
+LONG = 5000  # lines
 FEWEST = 3  # occurrences: rarer n-grams would let the arbiter recognise the very text that it learns from
 
 
@@ -21,7 +22,12 @@ def count_ngrams() -> Array:
     """The table that `spelling` reads. Of two n-grams with one slot, the commoner keeps it."""
     corpus = open_corpus(Random(0), CHARACTERS_A_SOURCE)
     corpus["code"] = corpus["code"][:: round(1 / CODE_SHARE)]
-    texts = dict.fromkeys(" ".join(lines) for lines in corpus.values())
+    # A favoured language is there several times. That makes up for its short text, and a long one needs no help.
+    texts = [
+        " ".join(lines)
+        for name, lines in corpus.items()
+        if len(lines) < LONG or not name[-1].isdigit() or name[-1] == "0"
+    ]
     text = re.sub(r"\s+", " ", " ".join(texts))
     folded = _codes(text.translate({ord(each): spelling.fold(each) for each in set(text)}))
     capitals = " ".join(corpus["en"][:: round(1 / CAPITALS_SHARE)]).upper()

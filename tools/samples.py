@@ -38,6 +38,14 @@ class Sample:
         grey = cv2.resize(self.grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
         return Sample(grey, self.cells * factor, self.texts)
 
+    def trimmed(self, margin: float, beyond: int, rows: int) -> "Sample":
+        """Cut off some cap heights below its last line, where some rows of another colour follow."""
+        foot = self.cells[:, 3].imag.argmax()
+        grey = self.grey[
+            : max(round(self.cells[foot, 3].imag + margin * abs(self.cells[foot, 3] - self.cells[foot, 1])), 2)
+        ]
+        return replace(self, grey=np.pad(grey, ((0, rows), (0, 0)), constant_values=beyond))
+
     def turned(self, quarters: int) -> "Sample":
         """As another sheet may show at the edge of a scan. It cannot be read with the rest."""
         return Sample(np.rot90(self.grey, quarters)[:250, :250], self.cells[:0], self.texts[:0])
@@ -83,6 +91,8 @@ def draw_sample(stock: Stock, rng: Random) -> Sample:
         sample = Sample.of(kind(stock, rng, 2))
     else:
         sample = Sample.of(rng.choice(stock.interfaces) if rng.chance(0.04) else scenes.draw_scene(stock, rng))
+    if len(sample.texts) and rng.chance(0.15):
+        sample = sample.trimmed(rng.uniform(0.5, 3), rng.choice([0, 128, 255]), rng.choice([0, 1, 1, 2, 10]))
     if sample.grey.size < 150_000 and rng.chance(0.15):
         sample = sample.enlarged(rng.log_uniform(1.3, 5 if sample.grey.size < 80_000 else 2))
     if rng.chance(0.04):

@@ -37,10 +37,11 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
 
 def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, list[Arrangement], Floats]:
     """The glyphs, their blocks, and the boxes of what is illegible. With `every_mark` that is among the glyphs."""
-    view, candidates = read_upright(to_grey(pixels), model)
+    view, candidates, skipped, _ = read_upright(to_grey(pixels), model)
     is_by_hand = isinstance(model.geometry, Isolated)
     least = 0 if every_mark else LEAST_BY_HAND if is_by_hand else 1 / 2
     glyphs, unread = sift(candidates, view.pyramid[0], model, least)
+    unread = np.vstack([unread, skipped])
     if is_by_hand:  # handwriting keeps to no grid, column or paragraph
         return view, glyphs, as_lines(glyphs, model.alphabet), unread
     if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:

@@ -12,6 +12,7 @@ SAME_MIDDLE, SAME_SIZE = 0.3, 1.4  # if their middles and their sizes agree this
 KNOT_SPACING = 7
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
 FEWEST_VOTES = 2
+LIKELY, UNLIKELY_COLUMNS = 2.0, 120_000  # log odds, and the strips of about three full pages
 LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from text about twice this long would
 STEADY_SIZE = 400.0  # the same for its size
 
@@ -53,6 +54,20 @@ def trace_lines(votes: Votes) -> list[Line]:
             curve[[0, -1]] += np.outer(ends[line] - curve[[0, -1], 0], (1, slopes[line]))
         traced.append(Line(curve, sizes, bool(light[line] > 0), float(odds[line])))
     return traced
+
+
+def within_budget(lines: list[Line]) -> tuple[list[Line], Floats]:
+    """The lines that are worth reading, and a box around the rest if there are any.
+
+    A halftone or a field of dots gives no end of unlikely lines, and only the likeliest of those are read.
+    """
+    unlikely = sorted((line for line in lines if line.odds < LIKELY), key=lambda line: -line.odds)
+    count = int(np.searchsorted(np.cumsum([line.width for line in unlikely]), UNLIKELY_COLUMNS))
+    if count == len(unlikely):
+        return lines, np.empty((0, 4))
+    points = np.concatenate([line.points for line in unlikely[count:]])
+    box = np.append(points.min(axis=0), points.max(axis=0))
+    return [line for line in lines if line.odds >= LIKELY] + unlikely[:count], box[None]
 
 
 def _page_slope(votes: Votes) -> float:

@@ -100,7 +100,9 @@ def _fit(phrases: Phrases, members: Ints, pitch: float) -> _Grid:
         if within is rows:  # a gap is measured between whole phrases, which is surer than between two glyphs
             columns += np.rint(np.diff(mean_by(along - columns, groups), prepend=0)).cumsum()[groups]
         coefficients += fit_within(terms, columns - along, within, STIFFNESS)
-        coefficients[0] = np.clip(coefficients[0], unit / pitch / SAME_SIZE, unit / pitch * SAME_SIZE)  # stray marks fit any
+        coefficients[0] = np.clip(
+            coefficients[0], unit / pitch / SAME_SIZE, unit / pitch * SAME_SIZE
+        )  # stray marks fit any
     along = terms @ coefficients
     offsets = mean_by(along - columns, rows)
     phases = _unwrapped(offsets, np.bincount(rows))

@@ -1,35 +1,49 @@
 """Find and read a picture's lines, whichever way up it lies."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from glifo.arrays import Mask, Pixels
+from glifo.arrays import Floats, Mask, Pixels
 from glifo.detection.detector import built_in_detector, vote
-from glifo.detection.tracing import trace_lines
+from glifo.detection.tracing import trace_lines, within_budget
 from glifo.detection.view import View
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.locating import read_lines
 from glifo.recognition.model import Model
 
-LEAST_GAIN = 1.5  # another way up must read this much better, since a few glyphs may read as well upside down
+# Another way up must read so many times better, with so many glyphs added to both: a few read as well upside down.
+LEAST_GAIN, SLACK = 1.5, 2
 
 
-def read_upright(grey: Pixels, model: Model) -> tuple[View, Glyphs]:
+class Attempt(NamedTuple):
+    """To read a picture one way up."""
+
+    view: View
+    candidates: Glyphs
+    skipped: Floats
+    """Boxes of what may be text, and was not read."""
+    is_sideways: bool
+
+
+def read_upright(grey: Pixels, model: Model) -> Attempt:
     """The detector suspects text that runs sideways, and the line network text that stands on its head."""
-    view, glyphs, is_sideways = _read(grey, 0, model)
-    others = [_read(grey, 1, model)] if is_sideways else []
-    for turned, seen, _ in [(view, glyphs, is_sideways), *others]:
-        if _are_named(seen, model) @ (seen.upside_down - 1 / 4) > 0:
-            others.append(_read(grey, turned.quarters + 2, model))
-    for turned, seen, _ in others:
-        if _merit(seen, model) > LEAST_GAIN * _merit(glyphs, model):
-            view, glyphs = turned, seen
-    return view, glyphs
+    best = _read(grey, 0, model)
+    others = [_read(grey, 1, model)] if best.is_sideways else []
+    for each in [best, *others]:
+        if _are_named(each.candidates, model) @ (each.candidates.upside_down - 1 / 4) > 0:
+            others.append(_read(grey, each.view.quarters + 2, model))
+    for other in others:
+        if _merit(other.candidates, model) > LEAST_GAIN * _merit(best.candidates, model):
+            best = other
+    return best
 
 
-def _read(grey: Pixels, quarters: int, model: Model) -> tuple[View, Glyphs, bool]:
+def _read(grey: Pixels, quarters: int, model: Model) -> Attempt:
     view = View.of(grey, quarters)
     votes, is_sideways = vote(view.pyramid, built_in_detector())
-    return view, read_lines(view.pyramid, trace_lines(votes), model), is_sideways
+    lines, skipped = within_budget(trace_lines(votes))
+    return Attempt(view, read_lines(view.pyramid, lines, model), skipped, is_sideways)
 
 
 def _are_named(glyphs: Glyphs, model: Model) -> Mask:
@@ -37,4 +51,4 @@ def _are_named(glyphs: Glyphs, model: Model) -> Mask:
 
 
 def _merit(glyphs: Glyphs, model: Model) -> float:
-    return float(_are_named(glyphs, model) @ (glyphs.confidences**2 * (1 - glyphs.upside_down))) + 1
+    return float(_are_named(glyphs, model) @ (glyphs.confidences**2 * (1 - glyphs.upside_down))) + SLACK

@@ -67,6 +67,9 @@ def terminal(stock: Stock, rng: Random, room: int = 1) -> Scene:
     level = _backdrop(grey, rng.chance(0.6), stock, rng)
     content = partial(contents.listing, lines=rng.weighted({type_.writer.boxes: 1, type_.writer.sparse: 1, None: 4}))
     canvas = _filled(content, grey, (1, 1), type_, stock, rng, on_screen=True)
+    if rng.chance(0.4):  # a border, or a strip of what lies beyond it, on some sides
+        left, top, right, bottom = (rng.choice([0, -9]) for _ in range(4))
+        canvas.frame((left, top, canvas.width - right, canvas.height - bottom), rng.uniform(40, 255), rng.randint(1, 3))
     return capture.screenshot(
         Scene(grey, _blend(grey, canvas, ink.displayed(canvas.coverage, canvas.across, rng), level)), rng
     )

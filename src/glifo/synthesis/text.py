@@ -58,7 +58,7 @@ SCRIPTS = {"LATIN": 0.55, "CYRILLIC": 0.25, "GREEK": 0.2}
 
 
 class Writer:
-    """Writes what one face can show. With an `oddity` below 1, rare characters are nearer to being as rare as in life."""
+    """Writes what a face can show. With an `oddity` below 1, rare characters are more nearly as rare as in life."""
 
     def __init__(self, face: Face, alphabet: Sequence[str], corpus: Corpus, rng: Random, oddity: float = 1) -> None:
         self._rng, self._corpus, self._face, self._oddity = rng, corpus, face, oddity

@@ -7,7 +7,7 @@ import numpy as np
 from glifo.arrays import Floats
 from glifo.document import UNKNOWN
 from glifo.numerics import mean_by
-from glifo.recognition.adaptation.shortlist import Shortlist, Text
+from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import GAP, KINDS, LOOK_ALIKES, WORDY, among, kinds_of, texts_of
 
 WITNESS_POWER = 4  # of a neighbour's confidence, which gives its weight
@@ -26,8 +26,8 @@ def describe_company(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
         counts = np.bincount(labels * len(KINDS) + kinds, weights, (labels.max() + 1) * len(KINDS))
         counts = counts.reshape(-1, len(KINDS))[labels[unsure]] - one_hot[kinds[unsure]] * weights[unsure, None]
         same, total = counts[owners, wanted], counts.sum(axis=1)[owners]
-        of_entries += [np.log1p(same) / 2, (same + 0.1) / (total + 0.4)]
-        of_glyphs += [np.log1p(counts)] * (labels is words)
+        of_entries += [np.log1p(same.clip(max=MANY)) / 2, (same + 0.1) / (total + 0.4)]
+        of_glyphs += [np.log1p(counts.clip(max=MANY / 4))] * (labels is words)
 
     # The next glyph on each side within the word, and the nearest that is no look-alike.
     for telling in (np.arange(len(kinds)), np.flatnonzero(~is_alike)):
@@ -42,8 +42,14 @@ def describe_company(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
     turns, pairs = kinds != np.roll(kinds, 1), is_pair * weights * np.roll(weights, 1)
     for labels in (words, shortlist.rows, np.zeros_like(words)):
         of_glyphs.append(2 * mean_by(turns, labels, pairs + 1e-3)[labels[unsure]])
-    of_glyphs += [np.full(len(unsure), each) for each in np.log1p(weights @ _traits(alphabet)[text.classes, -4:]) / 2]
-    of_glyphs += [np.full(len(unsure), len(unsure) / len(kinds)), np.log(np.bincount(words))[words[unsure]]]
+    of_glyphs += [
+        np.full(len(unsure), each)
+        for each in np.log1p((weights @ _traits(alphabet)[text.classes, -4:]).clip(max=MANY)) / 2
+    ]
+    of_glyphs += [
+        np.full(len(unsure), len(unsure) / len(kinds)),
+        np.log(np.bincount(words).clip(max=MANY))[words[unsure]],
+    ]
     return np.column_stack([*of_entries, np.column_stack(of_glyphs)[owners]])
 
 

@@ -13,6 +13,7 @@ from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 
 SURE = np.log(0.9997)
+MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, LONGEST = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
 

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from glifo import storage
 from glifo.arrays import Array, Floats
 from glifo.numerics import mean_by
-from glifo.recognition.adaptation.shortlist import Shortlist, Text
+from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.model import Model
 
@@ -78,7 +78,7 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
         commonness = _commonness(sums_of(plain, length)[at - length // 2])
         groups = shortlist.words, shortlist.rows, np.zeros_like(at)
         fluency += [mean_by(commonness, labels)[labels[shortlist.places]] for labels in groups]
-    return np.column_stack([known, np.log1p(3 * seen.clip(0)) / 3]), np.column_stack(fluency)
+    return np.column_stack([known, np.log1p(3 * seen.clip(0, MANY)) / 3]), np.column_stack(fluency)
 
 
 def _sums_with(codes: Array, places: Array, names: Array) -> Array:

@@ -13,7 +13,6 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Glyphs
-from glifo.layout.phrases import phrase_numbers
 from glifo.nn import Network
 from glifo.numerics import extents, mean_by, overlapping_pairs
 from glifo.recognition.alphabets import WORDY, kinds_of
@@ -49,11 +48,8 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     """The candidates that are glyphs with more than the `least` probability, and the boxes of text that is unread."""
     if not len(glyphs):
         return glyphs, np.empty((0, 4))
-    candidates, phrases = Candidates.of(glyphs, model), phrase_numbers(glyphs)
-    verdicts = built_in_sifter().predict(describe(candidates, grey))
-    real, right = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
-    if model.lessons and isinstance(model.classifier, LineNetwork):
-        real, right = np.maximum((real, right), _taught_words(candidates))
+    candidates = Candidates.of(glyphs, model)
+    (real, right), phrases = _judged(candidates, grey), candidates.phrases
     kept = real > least if least else candidates.presences > 1 / 2
     outread = _outread(candidates, kept, right)
     kept &= ~outread
@@ -76,6 +72,15 @@ def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     return np.asarray(
         boxes[np.bincount(box, is_level * glyphs.advances[glyph], len(boxes)) < (right - left)[: len(boxes)] / 2]
     )
+
+
+def _judged(candidates: Candidates, grey: Pixels) -> Floats:
+    """(That it is a glyph, that it is read rightly) × candidate."""
+    chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
+    verdicts = built_in_sifter().predict(describe(candidates, grey))
+    chances[:, ~candidates.are_plain] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    is_taught = model.lessons and isinstance(model.classifier, LineNetwork)
+    return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
 
 
 def _taught_words(candidates: Candidates) -> Floats:

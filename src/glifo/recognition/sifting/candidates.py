@@ -1,14 +1,19 @@
 """Places that may hold a glyph, each with the name that it has if it does."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.phrases import phrase_numbers
+from glifo.numerics import mean_by
+from glifo.recognition.alphabets import WORDY, kinds_of
 from glifo.recognition.model import Model
 
 SURE = 0.999  # with more confidence than this, the other classes are not looked at
+CLEAR, FEWEST_PLAIN = 0.9, 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Candidates:
     shares: Floats
     """Of that probability: those of its name and of the next likeliest, since a clear 0 may still be an O."""
     words: Ints
+    phrases: Ints
 
     @classmethod
     def of(cls, glyphs: Glyphs, model: Model) -> "Candidates":
@@ -34,7 +40,25 @@ class Candidates:
         best, chances[rows, names[unsure]] = chances[rows, names[unsure]], 0
         shares[unsure] = np.column_stack([best, chances.max(axis=1)]) / presences[unsure, None]
         words = np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0)) - 1
-        return cls(glyphs, model, presences, names, shares, words)
+        return cls(glyphs, model, presences, names, shares, words, phrase_numbers(glyphs))
+
+    @cached_property
+    def clarities(self) -> Floats:
+        return np.asarray(self.presences * self.shares.sum(axis=1) ** 2)
+
+    @cached_property
+    def letters(self) -> Floats:
+        """How far each counts as a clear letter or digit, of which icons and rules seldom give several in a row."""
+        return np.asarray(self.clarities**2 * WORDY[kinds_of(self.model.alphabet)[self.names]])
+
+    @cached_property
+    def are_plain(self) -> Mask:
+        """Clear letters among others. They are text beyond any doubt, and most of a page."""
+        is_clear = self.letters * (1 - mean_by(self.glyphs.upside_down, self.phrases))[self.phrases] > CLEAR
+        counts = np.bincount(self.phrases, is_clear)
+        return np.asarray(
+            is_clear & ((counts >= FEWEST_PLAIN) & (counts > np.bincount(self.phrases) / 2))[self.phrases]
+        )
 
     def as_glyphs(self, kept: Mask) -> Glyphs:
         """These, with scores by which each is at least as likely to have its name as to be no glyph."""

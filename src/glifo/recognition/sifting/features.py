@@ -7,13 +7,13 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.document import UNKNOWN
 from glifo.layout.glyphs import Finder, Glyphs
-from glifo.layout.phrases import phrase_numbers
 from glifo.numerics import extents, logit, mean_by, overlapping_pairs, quantile, run_means
 from glifo.recognition.alphabets import DIGIT, FRAME, JOINTS, LOWER, UPPER, among, kinds_of
 from glifo.recognition.sifting.candidates import Candidates
 
 # Characters that something else is often taken for: dust, rules, borders, solid shapes and icons.
 LOOKS = (".,·•'`’‘:;\"", "_", "-–—─═=", "|│║", "lI1!i", "{}[]()/\\", JOINTS, "█▀▄▌▐░▒▓■●", "<>^vVxX×+oO0*", UNKNOWN)
+SOME = 4  # a count that is half of all that matters
 OF_PAGE = 8  # the last features
 REACH = (14, 3.5)  # across and down, within which other phrases speak for one
 SAME_SIZE = 0.18  # the logarithm of a ratio
@@ -21,31 +21,40 @@ SIZE_BINS = np.arange(1, 7, SAME_SIZE / 2)
 
 
 def describe(candidates: Candidates, grey: Pixels) -> Floats:
-    """Candidate × feature: its own, those of its neighbours, word and phrase, and some of the page."""
-    glyphs, phrases = candidates.glyphs, phrase_numbers(candidates.glyphs)
-    looks = _looks(candidates.model.alphabet)[candidates.names]
-    clarities = candidates.presences * candidates.shares.sum(axis=1) ** 2
-    letters = clarities**2 * looks[:, :3].sum(axis=1)
+    """Candidate × feature, for those that are not plain: its own, its neighbours', its word's, and so on."""
+    glyphs, phrases, clarities, letters = (
+        candidates.glyphs,
+        candidates.phrases,
+        candidates.clarities,
+        candidates.letters,
+    )
+    looks, asked = _looks(candidates.model.alphabet)[candidates.names], np.flatnonzero(~candidates.are_plain)
     own = np.column_stack([*_readings(candidates), *_in_page(glyphs, letters, grey), looks]).astype(np.float32)
     follows = np.append(False, np.diff(glyphs.strips) == 0)
     gaps = abs(np.diff(glyphs.centres, prepend=0)) - (glyphs.advances + np.roll(glyphs.advances, 1)) / 2
     gaps = np.where(follows, np.minimum(gaps / glyphs.cap_heights, 2), 2)
     repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
     brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
-    page = [np.log1p(min(letters.sum(), 200)) / 4, clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
-    page += np.log1p(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).clip(max=3).tolist()
+    page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
+    page += _amount(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
+    after, words = (asked + 1) % len(glyphs), candidates.words
     columns = (
-        own,
-        *(run_means(own, labels)[labels] for labels in (candidates.words, phrases)),
-        np.roll(brief, 1, axis=0) * follows[:, None],
-        np.roll(brief * follows[:, None], -1, axis=0),
-        *(np.roll(each, shift) for each in (gaps, repeats) for shift in (0, -1)),
-        *(np.log(np.bincount(labels))[labels] / 2 for labels in (candidates.words, phrases)),
-        *(np.log1p(np.bincount(labels, letters))[labels] / 2 for labels in (candidates.words, phrases, glyphs.strips)),
-        _company(glyphs, phrases, clarities, letters)[phrases],
-        np.broadcast_to(np.float32(page), (len(glyphs), len(page))),
+        own[asked],
+        *(run_means(own, labels)[labels[asked]] for labels in (words, phrases)),
+        brief[asked - 1] * follows[asked, None],
+        brief[after] * follows[after, None],
+        *(each[places] for each in (gaps, repeats) for places in (asked, after)),
+        *(_amount(np.bincount(labels) - 1)[labels[asked]] for labels in (words, phrases)),
+        *(_amount(np.bincount(labels, letters))[labels[asked]] for labels in (words, phrases, glyphs.strips)),
+        _company(glyphs, phrases, clarities, letters, grey.shape[1])[phrases[asked]],
+        np.tile(page, (len(asked), 1)),
     )
-    return np.concatenate([each.reshape(len(glyphs), -1) for each in columns], axis=1, dtype=np.float32)
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _amount(counts: Array) -> Floats:
+    """It levels off early, since a network answers at random about more than it was ever shown."""
+    return np.asarray(2 * counts / (counts + SOME))
 
 
 @lru_cache(maxsize=8)
@@ -64,8 +73,8 @@ def _readings(candidates: Candidates) -> list[Array]:
         logit(candidates.presences) / 4,
         logit(candidates.shares[:, 0]) / 4,
         candidates.shares.sum(axis=1),
-        glyphs.centre_odds.clip(-8) / 3,
-        glyphs.line_odds / 2,
+        glyphs.centre_odds.clip(-8, 3) / 3,
+        glyphs.line_odds.clip(-3, 3.5) / 2,
         glyphs.finders & Finder.LINE > 0,
         glyphs.finders & Finder.GRID > 0,
         glyphs.fixed_pitch,
@@ -86,7 +95,7 @@ def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
     xs, ys = glyphs.centres.real, glyphs.centres.imag
     return [
         2 * (sizes - quantile(sizes[usual], 1 / 2)).clip(-1, 1),
-        np.log1p(of_its_size.clip(max=200)) / 3,
+        _amount(of_its_size / 4),
         contrasts - 5,
         2 * (contrasts - quantile(contrasts[usual], 1 / 2)),
         abs(glyphs.light - glyphs.light[usual].mean()),
@@ -102,8 +111,8 @@ def _of_picture(grey: Pixels) -> list[float]:
     return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, is_grey.any()]
 
 
-def _company(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats) -> Floats:
-    """Phrase × feature: the text that stands in line with it, and the other readings of its ink."""
+def _company(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats, width: int) -> Floats:
+    """Phrase × feature: the text in line with it, the other readings of its ink, and its room at each end."""
     sizes, middles, clear = (mean_by(each, phrases) for each in (glyphs.cap_heights, glyphs.centres.imag, clarities))
     xs, halves = glyphs.centres.real, glyphs.advances / 2
     lefts, rights = extents(xs - halves, xs + halves, phrases)
@@ -128,4 +137,5 @@ def _company(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats) 
         for weights in (clear, np.log1p(np.bincount(phrases, letters)))
         for is_sized in (growths < -SAME_SIZE, abs(growths) <= SAME_SIZE, growths > SAME_SIZE)
     )
-    return np.log1p(np.column_stack([np.bincount(one, each, len(sizes)) for each in (*supports, *rivals)])) / 2
+    amounts = (_amount(np.bincount(one, each, len(sizes))) for each in (*supports, *rivals))
+    return np.column_stack([*amounts, *(np.minimum(room / sizes, 1.5) for room in (lefts, width - rights))])
