@@ -51,7 +51,9 @@ def evidence_of(text, unsure=None, grid=True):
     boxes = np.column_stack([10 * columns, 20 * rows, 10 * columns + 9, 20 * rows + 18])
     scores = np.log(shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
     shapes, windows = np.zeros(len(places), int), np.zeros((1, 1, 1), np.uint8)
-    return Evidence(ALPHABET, scores, np.ones(len(places)), boxes, rows, columns, shapes, windows, Cell(10, 20) if grid else None)
+    return Evidence(
+        ALPHABET, scores, np.ones(len(places)), boxes, rows, columns, shapes, windows, Cell(10, 20) if grid else None
+    )
 
 
 def glifo_read(*arguments, **options):

@@ -39,6 +39,7 @@ from tools.translation import Twin
 USUAL_ERROR = 0.04  # on a page with this share of misread glyphs, half of them are learnt from
 NOISE = 0.06
 MIXED_UP = 0.15  # the share of the features of a page that are swapped for those of another
+FEW = 40  # candidates: on a picture with fewer, each is more of the answer, and counts for more
 STRANGE = 0.3  # the share of pages that seem to be in a new typeface
 EASY_TO_SIFT, EASY_TO_WEIGH, EASY_SHARE = 0.99, 0.999, 0.15  # of what is already got right so surely, a share is kept
 BATCH, EPOCHS, RATE, WEIGHT_DECAY = 1024, 8, 4e-3, 0.05
@@ -74,7 +75,7 @@ class Lessons:
         features = sifting.describe(candidates, grey)
         verdicts = ((truths > 0) * (1 + (is_framed & (truths == candidates.names))))[~candidates.are_plain]
         chances = sifting.built_in_sifter().predict(features)[np.arange(len(verdicts)), verdicts]
-        weights = _sampled(chances > EASY_TO_SIFT, share, rng)
+        weights = _sampled(chances > EASY_TO_SIFT, share, rng) * np.float32(1 + FEW / (len(glyphs) + FEW / 4))
         self.sifter.append((features[weights > 0].astype(np.float16), verdicts[weights > 0], weights[weights > 0]))
         return sifting.sift(glyphs, grey, model)[0]
 
@@ -98,8 +99,8 @@ class Lessons:
 def _estranged(scores: Floats, truths: Ints, rng: np.random.Generator) -> Floats:
     """As if the typeface were new to the line network, which then takes every copy of some glyph for another."""
     scores, present = scores.copy(), np.unique(truths[truths > 0])
-    odds = np.where(among(glifo.load().alphabet, "".join(LOOK_ALIKES))[present], 12.0, 1)
-    for name in set(rng.choice(present, 3, p=odds / odds.sum()).tolist()):
+    odds = np.where(among(glifo.load().alphabet, "".join(LOOK_ALIKES))[present], 25.0, 1)
+    for name in set(rng.choice(present, 2, p=odds / odds.sum()).tolist()):
         means = scores[truths == name].mean(axis=0)
         rival = next(each for each in np.argsort(-means) if each not in (0, name))
         scores[truths == name, rival] += max(means[name] - means[rival] + rng.normal(-0.7, 1.8), 0)

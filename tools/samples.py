@@ -13,6 +13,7 @@ from glifo.numerics import overlapping_pairs, ranks_in_runs
 from glifo.recognition.alphabets import SHAPES
 from glifo.synthesis import scenes
 from glifo.synthesis.chance import Random
+from glifo.synthesis.handwriting import handwriting
 from glifo.synthesis.scene import Scene
 from glifo.synthesis.stock import Stock
 from glifo.synthesis.strips import sides
@@ -86,7 +87,9 @@ def plainer(stock: Stock) -> Stock:
 
 def draw_sample(stock: Stock, rng: Random) -> Sample:
     """More whole pages than the line network sees, and more with text of very different sizes."""
-    if rng.chance(0.22):
+    if rng.chance(0.4):  # these cost little
+        sample = Sample.of(rng.weighted({scenes.crop: 5, scenes.display: 1, handwriting: 0.5})(stock, rng))
+    elif rng.chance(0.25):
         kind = rng.weighted({scenes.terminal: 4, scenes.window: 1.5, scenes.sheet: 2, scenes.page: 2})
         sample = Sample.of(kind(stock, rng, 2))
     else:

@@ -18,7 +18,8 @@ from glifo.recognition.margins import without_margins
 from glifo.recognition.model import Model
 from glifo.recognition.orientation import read_upright
 from glifo.recognition.scripts import settle_scripts
-from glifo.recognition.sifting import LEAST_BY_HAND, sift, still_unread
+from glifo.recognition.sifting import LEAST_BY_HAND, sift
+from glifo.recognition.sifting.unread import still_unread
 from glifo.recognition.tiled import read_tiled
 from glifo.recognition.windows import Isolated
 
@@ -37,14 +38,14 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
 
 def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, list[Arrangement], Floats]:
     """The glyphs, their blocks, and the boxes of what is illegible. With `every_mark` that is among the glyphs."""
-    view, candidates, skipped, _ = read_upright(to_grey(pixels), model)
+    view, candidates, expected, _ = read_upright(to_grey(pixels), model)
     is_by_hand = isinstance(model.geometry, Isolated)
     least = 0 if every_mark else LEAST_BY_HAND if is_by_hand else 1 / 2
-    glyphs, unread = sift(candidates, view.pyramid[0], model, least)
-    unread = np.vstack([unread, skipped])
-    if is_by_hand:  # handwriting keeps to no grid, column or paragraph
-        return view, glyphs, as_lines(glyphs, model.alphabet), unread
+    glyphs, dropped = sift(candidates, view.pyramid[0], model, least)
+    if is_by_hand:  # it keeps to no grid, column or paragraph, and the print beside it is not asked for
+        return view, glyphs, as_lines(glyphs, model.alphabet), still_unread(dropped, glyphs)
     if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:
         glyphs, more = sift(candidates, view.pyramid[0], model, least)
-        unread = still_unread(np.vstack([unread, more]), glyphs)
+        dropped = np.vstack([dropped, more])
+    unread = still_unread(np.vstack([expected, dropped]), glyphs)
     return view, glyphs, arrange(glyphs, model.alphabet), unread

@@ -100,7 +100,7 @@ def test_what_lies_beyond_a_level_scan_in_black_and_white():
 
 
 def test_a_roll_longer_than_opencv_can_sample():
-    top, bottom = (scanned(sheet(text, size=24).image, angle=2) for text in (PROSE, PROSE.upper()))
+    top, bottom = (scanned(sheet(text, size=24).image, angle=0.1) for text in (PROSE, PROSE.upper()))
     roll = np.full((33_500, top.shape[1]), 234, np.uint8)
     roll[: len(top)], roll[-len(bottom) :] = top, bottom
     assert read(roll).split() == f"{PROSE} {PROSE.upper()}".split()

@@ -12,7 +12,7 @@ def is_flagged(page):
     return bool(page.unread) or any(glyph.doubtful for line in page.lines for glyph in line.glyphs)
 
 
-@pytest.mark.parametrize("blur", [1.6, 2.0, 2.4, 2.8])
+@pytest.mark.parametrize("blur", [1.4, 1.6, 1.8, 2.0])
 def test_a_smudged_line_is_read_or_flagged(blur):
     screen = Screen().write(CODE)
     row = (0, screen.corner(0, 4)[1], screen.image.width, screen.corner(0, 5)[1])

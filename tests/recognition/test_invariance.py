@@ -9,8 +9,14 @@ import glifo
 
 SEEDED = settings(max_examples=10, derandomize=True, deadline=None)
 PAGES = st.one_of(
-    st.builds(lambda name, size: (CODE, screenshot(name=name, size=size)), st.sampled_from([MONO, COURIER]), st.integers(14, 24)),
-    st.builds(lambda name, size: (PROSE, typeset(PROSE, name, size)), st.sampled_from([SANS, SERIF]), st.integers(17, 26)),
+    st.builds(
+        lambda name, size: (CODE, screenshot(name=name, size=size)),
+        st.sampled_from([MONO, COURIER]),
+        st.integers(14, 24),
+    ),
+    st.builds(
+        lambda name, size: (PROSE, typeset(PROSE, name, size)), st.sampled_from([SANS, SERIF]), st.integers(17, 26)
+    ),
 )
 
 
@@ -39,7 +45,9 @@ def test_enlarging(page, factor, method):
 @given(PAGES, st.integers(12, 44), st.booleans())
 def test_other_text_beside_it(page, size, is_below):
     text, picture = page
-    other = typeset("Minutes of the meeting\nwere read and approved", SERIF if text == CODE else MONO, size, "white", "#303848")
+    other = typeset(
+        "Minutes of the meeting\nwere read and approved", SERIF if text == CODE else MONO, size, "white", "#303848"
+    )
     whole = Image.new("RGB", (picture.width + other.width + 60, picture.height + other.height + 60), "white")
     whole.paste(picture)
     whole.paste(other, (0, picture.height + 60) if is_below else (picture.width + 60, 0))

@@ -5,13 +5,14 @@ import numpy as np
 from glifo.arrays import Floats, Ints
 from glifo.detection.detector import Votes
 from glifo.detection.lines import Line
-from glifo.numerics import components, extents, mean_by, overlapping_pairs, run_starts
+from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, run_starts
 
 MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SAME_SIZE = 0.3, 1.4  # if their middles and their sizes agree this well
 KNOT_SPACING = 7
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
 FEWEST_VOTES = 2
+WORD = 5
 LIKELY, UNLIKELY_COLUMNS = 2.0, 120_000  # log odds, and the strips of about three full pages
 LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from text about twice this long would
 STEADY_SIZE = 400.0  # the same for its size
@@ -56,18 +57,28 @@ def trace_lines(votes: Votes) -> list[Line]:
     return traced
 
 
-def within_budget(lines: list[Line]) -> tuple[list[Line], Floats]:
-    """The lines that are worth reading, and a box around the rest if there are any.
-
-    A halftone or a field of dots gives no end of unlikely lines, and only the likeliest of those are read.
-    """
+def within_budget(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines that are worth reading, and the rest. A halftone or a field of dots gives no end of unlikely ones."""
     unlikely = sorted((line for line in lines if line.odds < LIKELY), key=lambda line: -line.odds)
     count = int(np.searchsorted(np.cumsum([line.width for line in unlikely]), UNLIKELY_COLUMNS))
     if count == len(unlikely):
-        return lines, np.empty((0, 4))
-    points = np.concatenate([line.points for line in unlikely[count:]])
-    box = np.append(points.min(axis=0), points.max(axis=0))
-    return [line for line in lines if line.odds >= LIKELY] + unlikely[:count], box[None]
+        return lines, []
+    return [line for line in lines if line.odds >= LIKELY] + unlikely[:count], unlikely[count:]
+
+
+def text_boxes(lines: list[Line]) -> Floats:
+    """Of about a word each, along the lines that are as long as that."""
+    ends = np.array([(*line.points[0], *line.points[-1], line.cap_heights[0]) for line in lines]).reshape(-1, 5)
+    starts, stops, sizes = ends[:, :2] @ (1, 1j), ends[:, 2:4] @ (1, 1j), ends[:, 4]
+    lengths = abs(stops - starts) / sizes
+    counts = ((lengths - 2 * MARGIN) // WORD).clip(0).astype(int)
+    own = np.repeat(np.arange(len(lines)), counts)
+    shares = (
+        MARGIN + (lengths - 2 * MARGIN)[own] * (ranks_in_runs(own) + np.array([[0], [1]])) / counts[own]
+    ) / lengths[own]
+    left, right = starts[own] + shares * (stops - starts)[own]
+    tops, bottoms = np.sort([left.imag, right.imag], axis=0) + np.outer((-0.7, 0.7), sizes[own])
+    return np.column_stack([left.real, tops, right.real, bottoms])
 
 
 def _page_slope(votes: Votes) -> float:

@@ -31,6 +31,7 @@ MISFRAMED = 0.1  # how far a strip's size may be from the grid's, as a share
 NEAR_ROWS, NEAR_COLUMNS = 2, 4  # beyond the grid's text; a run of ink that starts there is followed to its end
 CORE = (0.5, 1.4)  # of a cell, in pitches and cap heights: neighbours, guides and bar cursors ink only its edges
 FAINTEST = 0.15  # of the usual glyph's contrast
+MOST_ASKED = 25  # new cells for each sure glyph, the nearest first: in a halftone, ink has no end
 CONTEXT = 3  # cells that a strip shows on each side of those asked about
 FIRST_LOOK = 1 / 3  # the weight of a line's reading of a glyph beside the grid's
 
@@ -87,6 +88,10 @@ class _Grid:
         numbers, count = self._numbers(self.block.columns + 1j * self.block.rows), self.cells.size
         asked, light, owners = self._inked(numbers), np.full(count, own.light.mean() > 0.5), np.full(count, -1)
         asked[self._numbers(self.lattice.cells_at(taken))] = False
+        asked[numbers] = False
+        empty, sure = np.flatnonzero(asked), np.count_nonzero(own.confidences * own.certainties > SURE_STRIP)
+        distances = abs(self.cells.flat[empty] - self.cells.flat[numbers].mean())
+        asked[empty[distances.argsort()[MOST_ASKED * (1 + sure) :]]] = False
         asked[numbers], light[numbers], owners[numbers] = ~is_settled, own.light, np.arange(len(own))
         places = np.flatnonzero(asked[:count])
         found, owners = self._read(self.cells.flat[places], light[places]), owners[places]

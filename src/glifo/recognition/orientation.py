@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.detection.detector import built_in_detector, vote
-from glifo.detection.tracing import trace_lines, within_budget
+from glifo.detection.tracing import text_boxes, trace_lines, within_budget
 from glifo.detection.view import View
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.locating import read_lines
@@ -14,6 +14,7 @@ from glifo.recognition.model import Model
 
 # Another way up must read so many times better, with so many glyphs added to both: a few read as well upside down.
 LEAST_GAIN, SLACK = 1.5, 2
+SURELY_TEXT = 0.5  # log odds
 
 
 class Attempt(NamedTuple):
@@ -21,8 +22,8 @@ class Attempt(NamedTuple):
 
     view: View
     candidates: Glyphs
-    skipped: Floats
-    """Boxes of what may be text, and was not read."""
+    expected: Floats
+    """Boxes in which the detector is sure of text, or in which it found some that was not read."""
     is_sideways: bool
 
 
@@ -43,7 +44,8 @@ def _read(grey: Pixels, quarters: int, model: Model) -> Attempt:
     view = View.of(grey, quarters)
     votes, is_sideways = vote(view.pyramid, built_in_detector())
     lines, skipped = within_budget(trace_lines(votes))
-    return Attempt(view, read_lines(view.pyramid, lines, model), skipped, is_sideways)
+    expected = text_boxes([line for line in lines if line.odds > SURELY_TEXT] + skipped)
+    return Attempt(view, read_lines(view.pyramid, lines, model), expected, is_sideways)
 
 
 def _are_named(glyphs: Glyphs, model: Model) -> Mask:

@@ -17,7 +17,7 @@ Rectangle = tuple[float, float, float, float]
 FULL = 255
 """Tones run from 0, the background, to this, the strongest ink."""
 
-WORD_GAP = 0.2  # cap heights between two runs of text, from which they are two words
+WORD_GAP = 0.15  # cap heights between two runs of text, from which they are two words
 KERNED = 0.6  # cap heights by which two runs of one word may overlap
 
 

@@ -184,7 +184,7 @@ def prose(panel: Panel) -> None:
             next(baselines, None)
             continue
         x, end = left + rng.chance(0.1) * 2 * size, right * (rng.random() if rng.chance(0.15) else 1)
-        spread = rng.choice([0.85, 1, 1.2, 1.6, 2.4]) * rng.uniform(0.95, 1.1) if is_justified else 1
+        spread = rng.choice([0.9, 1, 1.2, 1.6, 2.4]) * rng.uniform(0.95, 1.1) if is_justified else 1
         if rng.chance(0.06):
             x = canvas.write(rng.choice(["•", "•", "-", "–", "*", "1.", "(a)", "♪"]), body, x, baseline)[-1] + size
         while x < end:
@@ -347,7 +347,14 @@ def caption(panel: Panel) -> None:
 def snippet(panel: Panel) -> None:
     """A figure, a word or a lone character, bare or on a button."""
     canvas, rng, size, writer = panel.canvas, panel.rng, panel.cap_height, panel.type.writer
-    text = rng.choice([writer.figure(), writer.figure(), next(writer.words()), next(writer.gibberish())])
+    text = rng.choice(
+        [
+            writer.figure(),
+            rng.choice("--+(.") * rng.chance(0.4) + writer.figure(),
+            next(writer.words()),
+            next(writer.gibberish()),
+        ]
+    )
     baseline, left = round((canvas.height + size) / 2), size * rng.uniform(0.6, 2)
     right = canvas.write(text[: rng.choice([1, 1, 2, 3, 12, 12])], panel.type.body, left, baseline)[-1]
     padding = size * rng.uniform(0.3, 1)

@@ -107,7 +107,9 @@ def display_font(face: Face, rng: Random) -> Font:
 
 def _spacing(face: Face, rng: Random) -> Spacing:
     is_tracked = not face.fixed_pitch and rng.chance(0.06)
-    return Spacing(rng.uniform(0.31, 0.46), rng.uniform(0, 0.15) if is_tracked else rng.gauss(0, 0.008))
+    return Spacing(
+        rng.uniform(0.33 if is_tracked else 0.24, 0.44), rng.uniform(0, 0.15) if is_tracked else rng.gauss(0, 0.008)
+    )
 
 
 def _em(face: Face, cap_height: float) -> float:

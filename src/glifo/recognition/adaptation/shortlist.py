@@ -9,6 +9,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.numerics import ranks_in_runs, run_starts
+from glifo.recognition.alphabets import FRAME, GAP, kinds_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 
@@ -40,8 +41,9 @@ class Shortlist:
     @classmethod
     def of(cls, blocks: Sequence[Evidence], model: Model) -> "Shortlist":
         counts, classes = [len(block.rows) for block in blocks], [block.scores.argmax(axis=1) for block in blocks]
+        is_text = np.isin(kinds_of(model.alphabet), (GAP, FRAME), invert=True)  # frames have no spelling
         is_unsure = [
-            (block.scores[np.arange(len(best)), best] < SURE) & np.isin(best, model.blanks, invert=True)
+            (block.scores[np.arange(len(best)), best] < SURE) & is_text[best]
             for block, best in zip(blocks, classes, strict=True)
         ]
         scores = np.concatenate([block.scores[chosen] for block, chosen in zip(blocks, is_unsure, strict=True)])

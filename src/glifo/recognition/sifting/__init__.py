@@ -62,18 +62,6 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
 
 
-def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
-    """Those that these glyphs do not cover by half."""
-    left, top, right, bottom = np.vstack([boxes, glyphs.boxes]).T
-    box, glyph = np.sort(overlapping_pairs(left, top, right, bottom), axis=0)
-    is_inside = (box < len(boxes)) & (glyph >= len(boxes))
-    box, glyph = box[is_inside], glyph[is_inside] - len(boxes)
-    is_level = abs(glyphs.centres.imag[glyph] - (top + bottom)[box] / 2) < glyphs.cap_heights[glyph] / 2
-    return np.asarray(
-        boxes[np.bincount(box, is_level * glyphs.advances[glyph], len(boxes)) < (right - left)[: len(boxes)] / 2]
-    )
-
-
 def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     """(That it is a glyph, that it is read rightly) × candidate."""
     chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
