@@ -209,12 +209,15 @@ def _write_scripts(panel: Panel, words: Iterator[str], x: float, baseline: int) 
     """A word with letters off its baseline: an index, a subscript, or a typesetter's logo. Returns where it ends."""
     rng, body, size = panel.rng, panel.type.body, panel.cap_height
     small, stem, figure = body.enlarged(0.7), next(words)[:6], str(rng.randint(0, 12))
-    tex = [("T", body, 0, 0), ("E", body, -0.24, 0.31), (f"X{rng.choice(['', '', ',', '.'])}", body, -0.18, 0)]
-    la = [("L", body, 0, 0), ("A", small, -0.5, -0.3), ("T", body, -0.2, 0)]
-    raised, lowered = (rng.choice(["st", "nd", "th", "n"]), small, 0, -0.45), (figure, small, 0, 0.22)
-    for text, font, kern, drop in rng.choice(
-        [[(figure, body, 0, 0), raised], [(stem, body, 0, 0), lowered], tex, la + tex[1:]]
-    ):
+    ending = [("E", body, -0.24, 0.31), (f"X{rng.choice(['', '', ',', '.'])}", body, -0.18, 0.0)]
+    # Each piece has its text and font, and how far it is moved to the right and down.
+    kinds: list[list[tuple[str, Font, float, float]]] = [
+        [(figure, body, 0, 0), (rng.choice(["st", "nd", "th", "n"]), small, 0, -0.45)],
+        [(stem, body, 0, 0), (figure, small, 0, 0.22)],
+        [("T", body, 0, 0), *ending],
+        [("L", body, 0, 0), ("A", small, -0.5, -0.3), ("T", body, -0.2, 0), *ending],
+    ]
+    for text, font, kern, drop in rng.choice(kinds):
         x = panel.canvas.write(text, font, x + kern * size, baseline, shift=(round(drop * size), size))[-1]
     return x
 

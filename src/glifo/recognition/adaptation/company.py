@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from glifo.arrays import Floats
+from glifo.arrays import Array, Floats
 from glifo.document import UNKNOWN
 from glifo.numerics import mean_by
 from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
@@ -20,7 +20,8 @@ def describe_company(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
     is_alike = among(alphabet, "".join(LOOK_ALIKES))[text.classes]
     weights, one_hot = text.confidences**WITNESS_POWER, np.eye(len(KINDS), dtype=np.float32)
     weights[is_alike] /= 4  # they are so often taken for each other
-    of_entries, of_glyphs = [_traits(alphabet)[shortlist.names]], [shortlist.on_grid[unsure]]
+    of_entries: list[Array] = [_traits(alphabet)[shortlist.names]]
+    of_glyphs: list[Array] = [shortlist.on_grid[unsure]]
 
     for labels in (words, shortlist.rows, shortlist.columns, np.zeros_like(words)):
         counts = np.bincount(labels * len(KINDS) + kinds, weights, (labels.max() + 1) * len(KINDS))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.numerics import logit, quantile, ranks_in_runs, run_starts, unit_rows
+from glifo.numerics import logit, quantile, ranks_in_runs, unit_rows
 from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.windows import Geometry
@@ -15,7 +15,7 @@ BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the pic
 SAMPLE_STEP = 1.3  # window pixels, across
 ABOVE, BELOW = 1.4, 0.4  # tall heights from the baseline; beyond lie the lines above and below
 SURE_WITNESSES, UNSURE_WITNESSES = 8, 24  # of one class, which bounds the cost
-MOST_WITNESSES = 2000
+MOST_WITNESSES, NEIGHBOURS = 2000, 40
 NEAREST, FURTHEST = 0.002, 0.5  # distances beyond which all is alike. A distance is 1 less the product of two cores
 RADII = (1.0, 4.0, 20.0)  # of a glyph's neighbourhoods, in the usual distance to a nearest neighbour
 SURE = 0.9  # so that a witness may speak for its class
@@ -34,6 +34,11 @@ class Likeness:
     """Of each witness, among those classes."""
     cores: Floats
     witness_cores: Floats
+    selves: Ints
+    """Each glyph's place among the witnesses, or the one past the last."""
+    neighbours: Ints
+    distances: Floats
+    """Unsure glyph × its nearest witnesses, which never include itself."""
 
     @classmethod
     def of(cls, blocks: Sequence[Evidence], shortlist: Shortlist, geometry: Geometry) -> "Likeness":
@@ -53,62 +58,52 @@ class Likeness:
         windows, widths = zip(*(_looks(block, own - start, geometry) for block, start, own in parts), strict=True)
         cores = _cores(np.concatenate(windows), np.concatenate(widths), geometry)
         own, theirs = (cores[np.searchsorted(needed, each)] for each in (shortlist.unsure, witnesses))
-        return cls(shortlist, names, witnesses, np.searchsorted(live, shortlist.classes[witnesses]), own, theirs)
+        classes, selves = np.searchsorted(live, shortlist.classes[witnesses]), np.full(len(groups), len(witnesses))
+        selves[witnesses] = np.arange(len(witnesses))
+        return cls(
+            shortlist, names, witnesses, classes, own, theirs, selves, *_nearest(own, theirs, selves[shortlist.unsure])
+        )
 
     def describe(self, beliefs: Floats) -> tuple[Floats, Floats]:
         """Entry × feature: what speaks for each entry, and how closely its glyph is matched."""
-        shortlist, count = self.shortlist, len(self.witnesses)
-        numbers = np.full(len(shortlist.classes), count)
-        numbers[self.witnesses] = np.arange(count)
+        count, owners, selves = len(self.witnesses), self.shortlist.owners, self.selves[self.shortlist.places]
         scores = np.full((count + 1, self.names.max() + 1), IN_THE_RUNNING, np.float32)
         scores[np.arange(count), self.classes] = 0
-        scores[numbers[shortlist.places], self.names] = np.maximum(beliefs, IN_THE_RUNNING)
-        selves = numbers[shortlist.unsure]
-        sample = slice(None, None, len(selves) // 64 + 1)
-        noise = max(quantile(self._distances(sample, selves).min(axis=1), 1 / 2), NEAREST)
-        firsts = range(0, len(selves), ROWS_AT_ONCE)
-        parts = [self._votes(slice(first, first + ROWS_AT_ONCE), selves, scores[:-1], noise) for first in firsts]
-        votes, matches = map(np.concatenate, zip(*parts, strict=True))
+        scores[selves, self.names] = np.maximum(beliefs, IN_THE_RUNNING)
+        scores[count] = IN_THE_RUNNING
+
+        # The neighbours vote, within several radii.
+        distances, opinions = self.distances[owners], scores[self.neighbours[owners], self.names[:, None]]
+        nearest, chances = distances.min(axis=1), np.exp(opinions)
+        noise = max(quantile(nearest[self.shortlist.starts], 1 / 2), NEAREST)
+        votes, matches = [], [np.log(nearest.clip(NEAREST) / noise) / 2]
+        for radius in RADII:
+            weights = np.exp(np.maximum((nearest[:, None] / 2 - distances) / np.float32(radius * noise), -30))
+            mass = weights.sum(axis=1) + 0.01
+            votes += [logit(np.vecdot(weights, chances) / mass) / 4, np.vecdot(weights, opinions) / mass / 4]
+            matches.append(np.log1p(4 * mass) / 3)
+        votes.append(-np.log(np.where(chances > SURE, distances, FURTHEST).min(axis=1).clip(NEAREST, FURTHEST)) / 2)
 
         # The mean of each class is free of noise. A glyph's own share in it is taken out.
-        weights = (scores > np.log(SURE)).astype(np.float32)
-        weights[-1] = 0
-        sums, totals = weights[:-1].T @ self.witness_cores, weights.sum(axis=0)
-        own, dots = weights[selves[shortlist.owners], self.names], (self.cores @ sums.T)[shortlist.owners, self.names]
-        squares, others = (sums**2).sum(axis=1)[self.names] - 2 * own * dots + own**2, totals[self.names] - own
-        lengths = np.sqrt(squares.clip(1e-12))
-        cosines = np.where(others > 0, ((dots - own) / lengths, lengths / others.clip(1e-12)), 0)
-        distances, spreads = np.log(np.clip(1 - cosines, NEAREST, FURTHEST))
-        compared = [votes, -distances / 2, (spreads - distances) / 2, np.log1p(others) / 2]
-        return np.column_stack(compared), np.column_stack(
-            [matches[shortlist.owners], np.full(len(own), np.log(noise) / 4)]
-        )
+        members = (scores > np.log(SURE)).astype(np.float32)
+        sums, own = members[:-1].T @ self.witness_cores, members[selves, self.names]
+        dots, others = np.vecdot(self.cores[owners], sums[self.names]), members.sum(axis=0)[self.names] - own
+        lengths = np.sqrt((np.vecdot(sums, sums)[self.names] - 2 * own * dots + own).clip(1e-12))
+        cosines = np.where(others > 0, ((dots - own) / lengths, lengths / others.clip(1)), 0)
+        remoteness, spreads = np.log(np.clip(1 - cosines, NEAREST, FURTHEST))
+        votes += [-remoteness / 2, (spreads - remoteness) / 2, np.log1p(others) / 2]
+        return np.column_stack(votes), np.column_stack([*matches, np.full(len(own), np.log(noise) / 4)])
 
-    def _distances(self, rows: slice, selves: Ints) -> Floats:
-        """Unsure glyph × witness. None is near itself."""
-        distances = 1 - self.cores[rows] @ self.witness_cores.T
-        own = np.flatnonzero(selves[rows] < len(self.witnesses))
-        distances[own, selves[rows][own]] = 1
-        return np.asarray(distances)
 
-    def _votes(self, rows: slice, selves: Ints, scores: Floats, noise: float) -> tuple[Floats, Floats]:
-        entries = slice(*np.searchsorted(self.shortlist.owners, (rows.start, rows.stop)))
-        at = self.shortlist.owners[entries] - rows.start, self.names[entries]
-        distances, chances = self._distances(rows, selves), np.exp(scores)
-        nearest = distances.min(axis=1, keepdims=True)
-        votes, matches = [], [np.log(nearest[:, 0].clip(NEAREST) / noise) / 2]
-        for radius in RADII:
-            weights = np.exp(np.maximum((nearest / 2 - distances) / np.float32(radius * noise), -30))
-            totals = weights.sum(axis=1)
-            mass = totals[at[0]] + 0.01
-            votes += [logit((weights @ chances)[at] / mass) / 4, (weights @ scores)[at] / mass / 4]
-            matches.append(np.log1p(4 * totals) / 3)
-        by_class = np.full((len(distances), scores.shape[1]), FURTHEST, np.float32)
-        if len(sure := np.flatnonzero(scores[np.arange(len(scores)), self.classes] > np.log(SURE))):
-            starts = run_starts(self.classes[sure])
-            by_class[:, self.classes[sure[starts]]] = np.minimum.reduceat(distances[:, sure], starts, axis=1)
-        votes.append(-np.log(by_class[at].clip(NEAREST, FURTHEST)) / 2)
-        return np.column_stack(votes), np.column_stack(matches)
+def _nearest(cores: Floats, witnesses: Floats, selves: Ints) -> tuple[Ints, Floats]:
+    parts = []
+    for first in range(0, len(cores), ROWS_AT_ONCE):
+        distances, own = 1 - cores[first : first + ROWS_AT_ONCE] @ witnesses.T, selves[first : first + ROWS_AT_ONCE]
+        distances[np.flatnonzero(own < len(witnesses)), own[own < len(witnesses)]] = 1
+        nearest = distances.argpartition(min(NEIGHBOURS, len(witnesses)) - 1)[:, :NEIGHBOURS]
+        parts.append((nearest, np.take_along_axis(distances, nearest, axis=1)))
+    neighbours, distances = map(np.concatenate, zip(*parts, strict=True))
+    return neighbours, distances
 
 
 def _looks(block: Evidence, places: Ints, geometry: Geometry) -> tuple[Pixels, Floats]:

@@ -26,7 +26,8 @@ FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
 CORE = 0.3  # of a cell, each way from its centre: two candidates whose cores overlap have read the same ink
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
-UNREAD_GLYPHS = 1.5  # as expected among what is dropped of a phrase; fewer only put their neighbours in doubt
+# A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
+UNREAD_GLYPHS, NEARLY = 1.5, 0.25
 TAUGHT = 0.95  # the confidence with which a taught model overrules the sifter
 SPACE = 0.4  # cap heights that a dropped candidate must leave between its neighbours, to part them
 
@@ -56,7 +57,7 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     if least:
         kept &= (np.bincount(phrases, kept * (right - ILLEGIBLE * real)) > -ILLEGIBLE)[phrases]
     lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
-    unread = np.flatnonzero(~(kept | outread) & (np.bincount(phrases, lost) > UNREAD_GLYPHS)[phrases])
+    unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
     groups = np.unique(phrases[unread], return_inverse=True)[1]
     boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
     return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
@@ -83,7 +84,10 @@ def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     """Candidates on ink that another strip has read better."""
     glyphs, words = candidates.glyphs, candidates.words
     xs, ys, across, down = glyphs.centres.real, glyphs.centres.imag, CORE * glyphs.advances, CORE * glyphs.cap_heights
-    one, other = overlapping_pairs(xs - across, ys - down, xs + across, ys + down)
+    cores = np.column_stack([xs - across, ys - down, xs + across, ys + down])
+    phrases = np.hstack(extents(cores[:, :2], cores[:, 2:], candidates.phrases))
+    near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
+    one, other = near[np.array(overlapping_pairs(*cores[near].T))]
     # By word, since half of a line may be in reverse video; and by strip, so that one seldom gives way in the middle.
     merits = sum(
         np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)

@@ -47,7 +47,7 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
         *(_amount(np.bincount(labels) - 1)[labels[asked]] for labels in (words, phrases)),
         *(_amount(np.bincount(labels, letters))[labels[asked]] for labels in (words, phrases, glyphs.strips)),
         _company(glyphs, phrases, clarities, letters, grey.shape[1])[phrases[asked]],
-        np.tile(page, (len(asked), 1)),
+        np.tile(np.array(page), (len(asked), 1)),
     )
     return np.column_stack(columns).astype(np.float32)
 
@@ -108,7 +108,7 @@ def _of_picture(grey: Pixels) -> list[float]:
     """Whether it is a crop, and whether it is flat and has greys, as a screen does and no scan."""
     rows = grey[:: len(grey) // 48 + 1]
     is_flat, is_grey = rows[:, 1:] == rows[:, :-1], (rows > 0) & (rows < 255)
-    return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, is_grey.any()]
+    return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, float(is_grey.any())]
 
 
 def _company(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats, width: int) -> Floats:
