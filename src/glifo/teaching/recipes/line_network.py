@@ -35,7 +35,7 @@ STRIPS_AT_ONCE = 2000  # bounds the memory of their rows
 FAMILIAR = 0.5  # of the taught glyphs: a network that names so many already has the features for the rest
 USUAL_STEPS, MOST_HASTE = 300, 2  # a run of fewer steps takes longer ones, up to this factor
 LONGEST_STEP = 0.4  # of plain gradient descent, which would otherwise wreck the features at a textbook rate
-FITTED_A_CLASS = 12  # examples from which a new head starts
+FITTED_A_CLASS = 8  # examples from which a new head starts
 RULED_OUT = 1e-3  # a character whose examples get less of a chance names a new shape, and starts afresh
 BLANKS_A_ROW = 10
 # The weights of the loss's terms, against 1 for a glyph's name.
@@ -81,6 +81,10 @@ def tune_line_network(
             lambda _: list(islice(batches, steps)),
             on_epoch=lambda epoch: progress(Epoch(epoch.number, epochs, epoch.loss)),
         )
+        if _is_new_script(start, alphabet):
+            # Descent sees each of so many classes too seldom to settle it. The two together err a quarter as often.
+            fitted = _new_names(network, curriculum, len(alphabet.outputs), curriculum.strips)
+            network.names.parameters[:] = network.names.parameters / 2 + fitted.parameters
         return network, True
     return network, False
 
@@ -92,8 +96,10 @@ def _with_outputs(start: Model, curriculum: Curriculum, alphabet: Alphabet, seed
     features, texts = features_of(curriculum.sample, old)[whole.legible], whole.texts[whole.legible].tolist()
     names = old.names.with_outputs([known.get(text) for text in alphabet.outputs], seed=seed)
     fresh = np.flatnonzero([text not in known for text in alphabet.outputs])
-    if len(fresh) > max(old.names.output_size, LARGE_ALPHABET):
-        names = _new_names(old, curriculum, len(alphabet.outputs))
+    if _is_new_script(start, alphabet):
+        counts = np.cumsum([len(strip.texts) for strip in curriculum.strips])
+        some = curriculum.strips[: np.searchsorted(counts, FITTED_A_CLASS * len(alphabet.outputs)) + 1]
+        names = _new_names(old, curriculum, len(alphabet.outputs), some)
     else:
         labels = np.array([curriculum.classes[text] for text in texts])
         chances = mean_by(names.predict(features)[np.arange(len(labels)), labels], labels.clip(0))
@@ -105,10 +111,12 @@ def _with_outputs(start: Model, curriculum: Curriculum, alphabet: Alphabet, seed
     return LineNetwork(graph, names, old.traits.copy()), float(recognised)
 
 
-def _new_names(network: LineNetwork, curriculum: Curriculum, classes: int) -> nn.Network:
+def _is_new_script(start: Model, alphabet: Alphabet) -> bool:
+    return len(set(alphabet.outputs).difference(start.alphabet)) > max(start.locator.names.output_size, LARGE_ALPHABET)
+
+
+def _new_names(network: LineNetwork, curriculum: Curriculum, classes: int, strips: list[Strip]) -> nn.Network:
     """The old hidden layer has learnt to ignore what tells the glyphs of a large new script apart."""
-    counts = np.cumsum([len(strip.texts) for strip in curriculum.strips])
-    strips = curriculum.strips[: np.searchsorted(counts, FITTED_A_CLASS * classes) + 1]
     whole = Strip.joined(strips)
     labels = np.where(whole.legible, [curriculum.classes[text] for text in whole.texts.tolist()], UNTAUGHT)
     edges = [
