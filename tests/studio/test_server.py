@@ -118,6 +118,11 @@ def test_impossible_edits_are_refused(studio, edit, cause):
     assert answer.status_code == 400 and cause in answer.json()["error"]
 
 
+@pytest.mark.parametrize(("options", "field"), [({"layers": ["abc"]}, "“Layers”"), ({"epochs": 0}, "“Epochs”")])
+def test_a_wrong_option_is_called_by_its_field(studio, options, field):
+    assert studio.client.post("/api/teaching/pages", json={"options": options}).json()["error"].startswith(field)
+
+
 def test_a_font_family_is_never_a_path(studio, font):
     answer = studio.client.post("/api/teaching/files", params={"family": font.path}, json={"wishes": {}, "files": {}})
     assert "not the name of a font family" in answer.json()["error"]

@@ -53,7 +53,10 @@ def make_app(workspace: Workspace, tutor: Tutor) -> ASGIApp:
 
     @app.exception_handler(RequestValidationError)
     def refuse_form(request: Request, error: RequestValidationError) -> Response:
-        return JSONResponse({"error": for_page(error.errors()[0]["msg"].removeprefix("Value error, "))}, 400)
+        problem = error.errors()[0]
+        field = [part for part in problem["loc"] if isinstance(part, str)][-1].replace("_", " ").capitalize()
+        message = problem["ctx"]["error"] if problem["type"] == "value_error" else f"“{field}”: {problem['msg']}"
+        return JSONResponse({"error": for_page(str(message))}, 400)
 
     # Large answers are wrapped by hand, since FastAPI's own encoder takes ten times as long over them.
     @app.get("/api/state")
