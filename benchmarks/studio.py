@@ -24,7 +24,7 @@ from rapidfuzz.distance import Levenshtein
 import glifo
 from glifo.imaging.opening import open_picture
 from glifo.proofreading import Proofreader
-from glifo.proofreading.alike import Alike
+from glifo.proofreading.corrections import line_around
 from glifo.teaching.transcripts import find_transcribed, read_transcript
 
 SAME_LINE = 0.5  # the least likeness of a line as read to its true text
@@ -84,7 +84,8 @@ def time_rows(page, server, screenshot, folder):
         page.wait_for_selector("#reading:empty", state="attached", timeout=0)
         yield f"{count}-page PDF: the other pages", duration(time.perf_counter() - start)
         yield f"{count}-page PDF: changing the glyphs alike on all pages", duration(correct())
-    turning = until(page, "keydown", lambda: page.keyboard.press("PageDown"))
+    shown = "document.getElementById('text').value && document.getElementById('title').textContent"
+    turning = until(page, "keydown", lambda: page.keyboard.press("PageDown"), shown)
     yield "200-page PDF: turning a page", duration(turning)
     gallery = until(page, "click", page.get_by_role("link", name="Glyphs").click, "document.querySelector('.tile')")
     yield "200-page PDF: opening the gallery", duration(gallery)
@@ -134,14 +135,14 @@ def keystrokes(proof, truths, walking):
     while walking and proof.doubts:
         glyph = proof.doubts[0]
         start, end = proof.spans[glyph].tolist()
-        errors = [error for error in errors_of(proof.text, truths)[0] if error[0] < end and start < error[1]]
+        line_end = line_around(proof, glyph)[1]
+        ahead = [error for error in errors_of(proof.text, truths)[0] if error[0] < line_end and start < error[1]]
         keys += not is_there
-        if is_there := not errors:
-            places = Alike(proof.reading.shapes[glyph], proof.texts[glyph], False).places({"": proof})
-            proof, keys = proof.named(dict.fromkeys(places[""], proof.texts[glyph])), keys + 1
+        if is_there := not ahead or ahead[0][0] >= end:  # Enter, or with Shift where the rest of the line is right
+            proof, keys = proof.accepted(proof.glyphs_in(start, end if ahead else line_end)), keys + 1
         else:  # Tab has selected just the glyph, so more than that takes a drag
-            keys += (errors[0][:2] != (start, end)) + max(len(errors[0][2]), 1)
-            proof = proof.replaced(*errors[0])
+            keys += (ahead[0][:2] != (start, end)) + max(len(ahead[0][2]), 1)
+            proof = proof.replaced(*ahead[0])
     errors, missed = errors_of(proof.text, truths)
     for error in reversed(errors):
         proof, keys = proof.replaced(*error), keys + 1 + max(len(error[2]), 1)

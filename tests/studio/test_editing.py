@@ -120,16 +120,16 @@ def test_tab_walks_the_doubts_and_what_is_settled_outlives_a_removal_and_a_resta
     add(page, pictures)
     page.set_input_files("#picker", book)
     expect(page.locator(".leaf .pill:not(:empty)")).to_have_count(5)
-    studio.doubt("qxy")
+    studio.doubt("qxyu")
     page.get_by_title("zebra.png").first.click()
-    expect(page.locator("#doubts")).to_have_text("2 doubts")
+    expect(page.locator("#doubts")).to_have_text("4 doubts")
     click(page, "Remove book.pdf, page 1")
     expect(page.locator("#text")).to_be_focused()
-    for key, doubt in [("Tab", "q"), ("Tab", "x"), ("Shift+Tab", "q"), ("Enter", "x")]:
+    for key, doubt in [("Tab", "q"), ("Tab", "u"), ("Shift+Tab", "q"), ("Shift+Enter", "x")]:
         press(page, key)
         assert selection(page) == doubt
     page.get_by_role("button", name="2 30 %").click()
-    press(page, "Tab")
+    press(page, "Tab", "Enter")
     expect(page.locator("#verdict")).to_have_text("Doubtful, read as y in line 1")
     press(page, "Enter", "Enter")
     expect(page.locator("#toast")).to_have_text("No doubts are left")

@@ -124,6 +124,11 @@ class Proof:
         spans = self.spans + np.column_stack([shifts - growth, shifts])
         return replace(self, text="".join(pieces) + self.text[done:], spans=spans, standings=standings)
 
+    def accepted(self, glyphs: range) -> "Proof":
+        standings = self.standings.copy()
+        standings[glyphs] = standings[glyphs].clip(Standing.SETTLED)
+        return replace(self, standings=standings, edited=True)
+
     def without_doubts(self) -> str:
         """The text with an unknown glyph for each doubt, since that teaches nothing."""
         return self.named(dict.fromkeys(self.doubts, UNKNOWN)).text

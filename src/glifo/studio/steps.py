@@ -76,10 +76,10 @@ def typing(contents: Contents, key: str, start: int, end: int, typed: str) -> St
 
 
 def accepting(contents: Contents, key: str, start: int, end: int) -> Step:
-    """A glyph, and those with the same ink that were read as the same."""
+    """A part of the text. A single glyph takes along those with the same ink that were read as the same."""
     proof = contents.proof(key)
-    if len(glyphs := proof.glyphs_in(start, end)) != 1:  # another tab has typed here
-        return typing(contents, key, start, end, proof.text[start:end])
+    if len(glyphs := proof.glyphs_in(start, end)) != 1:
+        return Step("accepting", contents.with_proofs({key: proof.accepted(glyphs)}), page=key)
     shape, text = proof.reading.shapes.item(glyphs[0]), proof.texts[glyphs[0]]
     return replace(naming(contents, key, Alike(shape, text, False).places(contents.proofs), text), label="accepting")
 

@@ -43,10 +43,10 @@ export function replace(start, end, typed) {
   endRun();
 }
 
-export function accept(glyph) {
+export function accept(start, end) {
   endRun();
-  send(newName(), page.text, { head: glyph.start, tail: page.text.length - glyph.end }, true);
-  changeTo(accepted(page, glyph));
+  send(newName(), page.text, { head: start, tail: page.text.length - end }, true);
+  changeTo(accepted(page, start, end));
 }
 
 /** The server holds the history. Without it, an edit that leads back does the same. */

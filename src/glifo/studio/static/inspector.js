@@ -2,7 +2,7 @@
 
 import { $, count, element, fill, percent, visible } from "./dom.js";
 import { enlarge } from "./picture.js";
-import { textOf } from "./proof.js";
+import { lineEnd, textOf } from "./proof.js";
 import { state } from "./server.js";
 
 const UNKNOWN = "\ufffd";
@@ -15,7 +15,7 @@ export function inspect(page, glyph, choose) {
   showOffer(page?.offer);
   if (!glyph) return;
   const text = textOf(page, glyph);
-  const [start, end] = [page.text.lastIndexOf("\n", glyph.start) + 1, `${page.text}\n`.indexOf("\n", glyph.start)];
+  const [start, end] = [page.text.lastIndexOf("\n", glyph.start) + 1, lineEnd(page, glyph.start)];
   const line = page.glyphs.filter((each) => each === glyph || (each.start >= start && each.end <= end));
   enlarge(glyph.box, Math.max(...line.map(({ box }) => box[3] - box[1])));
   const verdict = text !== glyph.read ? "Corrected to" : glyph.settled ? "Accepted as" : glyph.doubtful ? "Doubtful, read as" : "Read as";

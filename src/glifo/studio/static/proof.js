@@ -4,6 +4,7 @@ const isSecondHalf = (text, position) => /[\udc00-\udfff]/.test(text[position] ?
 
 export const isDoubt = (glyph) => glyph.doubtful && !glyph.settled;
 export const textOf = (page, glyph) => page.text.slice(glyph.start, glyph.end);
+export const lineEnd = (page, position) => `${page.text}\n`.indexOf("\n", position);
 export const codePoints = (text, position) => [...text.slice(0, position)].length;
 
 /** From the server's columns, whose positions count code points. */
@@ -42,8 +43,10 @@ export function retyped(page, text, { head, tail }) {
   return { ...page, text, glyphs, offer: null };
 }
 
-/** With a glyph accepted, and so those with the same ink and text. */
-export function accepted(page, chosen) {
-  const isAlike = (glyph) => glyph.shape === chosen.shape && textOf(page, glyph) === textOf(page, chosen);
-  return { ...page, glyphs: page.glyphs.map((glyph) => (isAlike(glyph) ? { ...glyph, settled: true } : glyph)), offer: null };
+/** With a part of the text accepted. A single glyph takes along those with the same ink and text. */
+export function accepted(page, start, end) {
+  const chosen = page.glyphs.filter((glyph) => glyph.end > start && glyph.start < end);
+  const isAlike = (glyph) => chosen.length === 1 && glyph.shape === chosen[0].shape && textOf(page, glyph) === textOf(page, chosen[0]);
+  const glyphs = page.glyphs.map((glyph) => (chosen.includes(glyph) || isAlike(glyph) ? { ...glyph, settled: true } : glyph));
+  return { ...page, glyphs, offer: null };
 }

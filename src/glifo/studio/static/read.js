@@ -7,7 +7,7 @@ import { inspect } from "./inspector.js";
 import { listPages } from "./pages.js";
 import { watchParts } from "./parts.js";
 import { mark, nearest, pointOf, revealInPicture, showPicture } from "./picture.js";
-import { isDoubt, textOf, unchanged, unpack } from "./proof.js";
+import { isDoubt, lineEnd, textOf, unchanged, unpack } from "./proof.js";
 import { ask } from "./requests.js";
 import { act, onState, refresh, state } from "./server.js";
 
@@ -110,12 +110,13 @@ function select(glyph) {
 
 function choose(text) {
   const glyph = currentGlyph();
-  if (text === textOf(page, glyph)) accept(glyph);
+  if (text === textOf(page, glyph)) accept(glyph.start, glyph.end);
   else replace(glyph.start, glyph.end, text);
 }
 
-function acceptAndGoOn() {
-  if (isDoubt(currentGlyph())) accept(currentGlyph());
+function acceptAndGoOn(withRestOfLine) {
+  const glyph = currentGlyph();
+  if (isDoubt(glyph)) accept(glyph.start, withRestOfLine ? lineEnd(page, glyph.start) : glyph.end);
   nextDoubt(1);
 }
 
@@ -152,8 +153,8 @@ function commandOf(event) {
   if (event.key === "Enter" && isCommand(event)) return changeAlike;
   if (event.altKey || event.ctrlKey || event.metaKey) return null;
   if (event.key === "Tab" && hasDoubts()) return () => nextDoubt(event.shiftKey ? -1 : 1);
+  if (event.key === "Enter" && isVisiting() && currentGlyph()) return () => acceptAndGoOn(event.shiftKey);
   if (event.shiftKey) return null;
-  if (event.key === "Enter" && isVisiting() && currentGlyph()) return acceptAndGoOn;
   if (event.key === "Escape") return () => (currentGlyph() ? $("choices").firstChild : $("copy")).focus();
   return { PageUp: () => turnPage(-1), PageDown: () => turnPage(1) }[event.key];
 }
