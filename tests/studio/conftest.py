@@ -114,14 +114,15 @@ def browser():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    flags = ["--disable-gpu", "--disable-gpu-rasterization"]  # emulating one takes longer
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=flags) as browser:
         yield browser
 
 
 @pytest.fixture(scope="session")
 def tab(browser):
     """One for all tests, since a new one takes longer than most of them."""
-    return browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    return browser.new_context(permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce").new_page()
 
 
 @pytest.fixture
@@ -137,8 +138,9 @@ def page(tab, studio):
     tab.set_default_timeout(60_000)
     tab.goto(studio.url)
     yield tab
-    tab.evaluate("localStorage.clear()")
-    tab.goto("about:blank")
+    tab.unroute_all()
+    tab.goto(f"{studio.url}/icon.svg")  # leaving the origin would cost a new process
+    tab.evaluate("localStorage.clear(), sessionStorage.clear()")
     for event, watcher in watchers.items():
         tab.remove_listener(event, watcher)
     assert not faults

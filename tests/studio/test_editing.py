@@ -139,7 +139,7 @@ def test_tab_walks_the_doubts_and_what_is_settled_outlives_a_removal_and_a_resta
     page.reload()
     expect(page.locator(".leaf .pill")).to_have_text(["✓"] * 4)
     assert stored(page, studio) == before
-    for _ in range(2):
+    for _ in range(3):
         click(page, "Undo")
     shows(page, TEXT)
 
@@ -158,9 +158,9 @@ def test_edits_are_kept_while_the_server_is_down(page, studio, picture):
 
 def test_unsaved_edits_outlive_a_reload(page, studio, picture):
     add(page, picture)
-    page.route("**/runs/*", lambda route: route.abort(), times=1000)
+    page.route("**/runs/*", lambda route: route.abort())
     page.keyboard.type("kept ")
-    page.goto("about:blank")
+    page.goto(f"{studio.url}/icon.svg")
     page.unroute("**/runs/*")
     page.goto(studio.url)
     shows(page, f"kept {TEXT}")

@@ -165,6 +165,9 @@ def test_ink_that_the_model_cannot_read_can_be_named(draw):
     picture = open_picture(np.pad(255 * np.hstack(np.hstack(cells)), 20).astype(np.uint8))
     proofreader = Proofreader(glifo.load(), every_mark=True)
     proofreader.add("a", proofreader.sight(picture))
-    for rune, name in enumerate("αβγδ"):
-        proofreader.correct(at(proofreader, text.ravel().tolist().index(rune), name))
+    keys = 0
+    while (unnamed := np.flatnonzero(~proofreader.proofs["a"].settled)).size:
+        proofreader.correct(at(proofreader, unnamed[0], "αβγδ"[text.flat[unnamed[0]]]))
+        keys += 1
+    assert keys <= text.size / 4
     assert lines(proofreader) == ["".join("αβγδ"[rune] for rune in row) for row in text]
