@@ -155,18 +155,18 @@ def test_the_pad_takes_a_point_and_two_lines_and_has_its_own_undo_and_copy(page,
     rename_z(page)
     go(page, "Digits")
     pad = page.locator("#pad:visible").bounding_box()
-    seven = [(200, 30), (270, 28), (228, 135)]
-    for stroke in (seven, [(300, 133)], [(x + 130, y) for x, y in seven], [(x, y + 170) for x, y in seven]):
+    corners = [(200, 30), (320, 30), (410, 30), (200, 200), (290, 200), (380, 200)]
+    for stroke in (*([(x, y), (x + 70, y - 2), (x + 28, y + 105)] for x, y in corners), [(295, 133)]):
         for place, (x, y) in enumerate(stroke):
             page.mouse.move(pad["x"] + x, pad["y"] + y)
             if not place:
                 page.mouse.down()
         page.mouse.up()
     number = page.locator("#number")
-    expect(number).to_have_js_property("value", "7.7\n7")
+    expect(number).to_have_js_property("value", "7.77\n777")
     click(page, "Undo")
     click(page, "Copy text")
-    assert copied(page, "Copied the number") == "7.7"
+    assert copied(page, "Copied the number").replace(" ", "") == "777\n777"
     click(page, "Clear")
     expect(number).to_be_empty()
     go(page, "Read")
