@@ -19,6 +19,7 @@ SQUARE = 0.97  # cap heights: a pitch of this much or more may be a line's heigh
 USUAL_LINE_HEIGHT = 1.8  # cap heights
 # How far off its cells a cluster may be: in pitches, and in the grid's own scatter.
 IN_PHASE, SCATTER_ALLOWED = 0.12, 2.5
+OFF_ROW = 0.25  # line heights
 NEIGHBOURS = 3  # glyphs on each side, which tell where a cell lies
 PITCH_ERROR = 0.06  # as a share, where one column of glyphs is all that tells it
 REACH = 16  # columns beyond its own width that a grid is extrapolated
@@ -88,7 +89,7 @@ def _clusters(phrases: Phrases, pitches: Floats, is_fixed: Mask) -> Ints:
 
 def _fit(phrases: Phrases, members: Ints, pitch: float) -> _Grid:
     """Columns are counted within each phrase, where that is safe, and then across gaps with the pitch that gives."""
-    members, rows = phrases.in_rows(members)
+    members, rows = phrases.in_rows(_without_strays(phrases, members, pitch))
     places, counts = phrases.places(members), phrases.counts[members]
     points, groups, rows = phrases.points[places], np.repeat(np.arange(len(members)), counts), np.repeat(rows, counts)
     terms = surface_terms(points, points)
@@ -113,6 +114,16 @@ def _fit(phrases: Phrases, members: Ints, pitch: float) -> _Grid:
     arrangement = Arrangement(places, numbers[rows], columns, Cell(float(unit / coefficients[0]), line_height))
     scatter = float(np.median(abs(along - phases[rows] - columns)))
     return _Grid(members, arrangement, points, coefficients, middles, phases, scatter)
+
+
+def _without_strays(phrases: Phrases, members: Ints, pitch: float) -> Ints:
+    """A few marks between two full rows are no row, and would put all that follow out of step."""
+    members, rows = phrases.in_rows(members)
+    counts, middles = np.bincount(rows, phrases.counts[members]), mean_by(phrases.middles[members], rows)
+    if (is_full := counts > SHORT).all() or is_full.sum() <= SHORT:
+        return members
+    numbers, _ = _row_numbers(middles[is_full], float(np.median(phrases.cap_heights[members])), pitch)
+    return np.asarray(members[(off_whole(np.interp(middles, middles[is_full], numbers)) < OFF_ROW)[rows]])
 
 
 def _drift(along: Floats, groups: Ints) -> Floats:

@@ -10,6 +10,7 @@ from glifo.numerics import nearest
 
 STIFFNESS = np.array([1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1])  # a grid of one row leaves the others at their usual distance
 NEIGHBOURS = 7  # glyphs on each side
+CENTRE_ERROR = 0.02  # in pitches
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,10 @@ class Lattice:
         so_far, places = np.append(0, (strays - terms @ coefficients).cumsum()), np.arange(len(cells))
         firsts = np.maximum(places - NEIGHBOURS, np.searchsorted(block.rows, block.rows))
         lasts = np.minimum(places + NEIGHBOURS + 1, np.searchsorted(block.rows, block.rows, side="right"))
-        return cls(
-            *block.cell, middle, reach, coefficients, cells, (so_far[lasts] - so_far[firsts]) / (lasts - firsts + 1)
-        )
+        shifts = (so_far[lasts] - so_far[firsts]) / (lasts - firsts + 1)
+        # On a screen they are nothing but the errors of the glyphs' centres, and would set equal glyphs apart.
+        shifts *= max(1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (np.mean(abs(shifts) ** 2) + 1e-9), 0)
+        return cls(*block.cell, middle, reach, coefficients, cells, shifts)
 
     def points_at(self, cells: Array) -> Array:
         bend = _terms((cells - self.middle) / self.reach) @ self.coefficients

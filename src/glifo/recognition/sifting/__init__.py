@@ -24,7 +24,7 @@ from glifo.recognition.sifting.features import describe
 FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 
 LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
-CORE = 0.3  # of a cell, each way from its centre: two candidates whose cores overlap have read the same ink
+CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 # A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
 UNREAD_GLYPHS, NEARLY = 1.5, 0.25
@@ -83,8 +83,9 @@ def _taught_words(candidates: Candidates) -> Floats:
 def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     """Candidates on ink that another strip has read better."""
     glyphs, words = candidates.glyphs, candidates.words
-    xs, ys, across, down = glyphs.centres.real, glyphs.centres.imag, CORE * glyphs.advances, CORE * glyphs.cap_heights
-    cores = np.column_stack([xs - across, ys - down, xs + across, ys + down])
+    middles, sides = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]
+    reach = CORE * np.maximum(sides, np.column_stack([glyphs.advances, glyphs.cap_heights / 2]))
+    cores = np.hstack([middles - reach, middles + reach])
     phrases = np.hstack(extents(cores[:, :2], cores[:, 2:], candidates.phrases))
     near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
     one, other = near[np.array(overlapping_pairs(*cores[near].T))]
