@@ -16,10 +16,10 @@ from glifo.layout.glyphs import Glyphs
 from glifo.nn import Network
 from glifo.numerics import extents, mean_by, overlapping_pairs
 from glifo.recognition.alphabets import WORDY, kinds_of
-from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model
 from glifo.recognition.sifting.candidates import Candidates
 from glifo.recognition.sifting.features import describe
+from glifo.recognition.windows import Geometry
 
 FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 
@@ -68,7 +68,7 @@ def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
     verdicts = built_in_sifter().predict(describe(candidates, grey))
     chances[:, ~candidates.are_plain] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
-    is_taught = model.lessons and isinstance(model.classifier, LineNetwork)
+    is_taught = model.lessons and isinstance(model.geometry, Geometry)
     return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
 
 
