@@ -17,7 +17,8 @@ from glifo.teaching.transcripts import Page
 
 READINGS = 4
 ENOUGH = 0.97  # of the transcripts fit: the rest is slips
-WORTH_ANOTHER = 0.02  # a reading must make this much more of them fit than the one before
+FEW = 1000  # characters, which must all fit: one line out of step spoils a symbol, and they are soon read again
+WORTH_ANOTHER = 0.005  # a reading must make this much more of them fit than the one before
 BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
 SHORT = 100  # characters: a line's picture, of which a collection may have a few bad ones
 
@@ -37,7 +38,8 @@ def lessons_of_pages(
         gain = _fit(studies) - _fit(best)
         best = studies if gain > 0 or not best else best
         useful = [each for each in best if _belongs(each)] or [each for each in best if any(map(str.strip, each.texts))]
-        if _fit(best) >= ENOUGH or gain < WORTH_ANOTHER or reading == READINGS or not useful:
+        enough = ENOUGH if sum(each.tokens for each in best) > FEW else 1
+        if _fit(best) >= enough or gain < WORTH_ANOTHER or reading == READINGS or not useful:
             break
         reader = learn([_lesson(each, judge) for each in useful])
     _report(best, progress)
