@@ -13,9 +13,9 @@ from glifo.teaching.recipes.networks import imprint
 
 def test_teaching_leaves_no_threads_to_spin_and_gives_them_back(tmp_path):
     def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+        return {pool["num_threads"] for pool in threadpool_info() if pool["filepath"] in pools}
 
-    during = []
+    during, pools = [], {pool["filepath"] for pool in threadpool_info() if pool["user_api"] == "blas"}
     with threadpool_limits(2):
         before = threads()
         glifo.train(write_sheet(tmp_path, "ab"), epochs=1, progress=lambda event: during.append((event, threads())))
