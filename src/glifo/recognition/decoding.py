@@ -14,7 +14,7 @@ from glifo.recognition.evidence import Evidence
 if TYPE_CHECKING:
     from glifo.recognition.constraints import Constraints
 
-SURE = 0.99
+SURE = 0.98
 """A glyph with less confidence is doubtful. Chosen so that the doubtful hold nine errors in ten."""
 
 SURELY_EMPTY = 0.8  # a place that gives no glyph, with less confidence than this, puts its neighbour in doubt
