@@ -161,7 +161,11 @@ def _fit(network: Network, losses: Callable[[Twin, Tensor], Tensor], weights: Te
             optimizer.step()
             schedule.step()
             total += loss.item() * BATCH
+    before = network.parameters.copy()
     twin.write_back()
+    network.parameters += (
+        before - network.parameters
+    ) / 2  # on real pages, the mean of two fits is steadier than either
     return total / float(weights.sum())
 
 

@@ -144,3 +144,9 @@ def test_a_tight_crop_across_two_shades_of_paper_loses_no_stroke():
     picture = Paper().write(NUMBER).photo()[42:104, 50:-150]
     picture[:22] = picture[:22] * 0.75
     assert text_of(picture) == NUMBER
+
+
+@pytest.mark.parametrize("size", [75, 110, 150])
+@pytest.mark.parametrize("text", ["2", "7\n4"])
+def test_lone_digits_on_a_large_pad(text, size):
+    assert glifo.read(Paper(lines=2, size=size).write(text, pen=0.1).photo(), "digits").text == text

@@ -19,6 +19,8 @@ FILE = Path(__file__).parents[1] / "models" / "detector.bin"
 TEXT_ODDS, EAGER_ODDS = -0.7, -1.6  # the line network weeds out a false line, but nothing brings back a lost one
 # A level answers for the text whose caps are this high in it. The ranges of two levels overlap, so no size is lost.
 SMALLEST_CAPS, LARGEST_CAPS = 6.5, 19.0
+# A glyph or two, whose band has this area in cap heights, may go unseen at half the size, and are cheap to read.
+SHORT_AREA, LARGEST_SHORT_CAPS = 1.0, 28.0
 ALWAYS_SEARCHED = 2_500_000  # pixels: a larger level is searched only where the next smaller one shows small text
 SMALL_TEXT_ODDS, SMALL_TEXT_PLACES = 1.0, 3  # that is a segment with so many places of at least these log odds
 SMALL_PICTURE = 200_000  # pixels: searched at full size in any case, since that costs little
@@ -64,7 +66,11 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
         votes = _votes(maps, 2**level, is_eager=not level and grey.size < SMALL_PICTURE)
         cap_heights = mean_by(votes.cap_heights, votes.segments, votes.weights)[votes.segments] / 2**level
         is_small = cap_heights < SMALLEST_CAPS
-        kept = (~is_small | (level == 0)) & ((cap_heights < LARGEST_CAPS) | (level == coarsest))
+        is_short = np.bincount(votes.segments)[votes.segments] * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
+        is_large = cap_heights > np.where(
+            is_short & (mean_by(votes.odds, votes.segments) > 0)[votes.segments], LARGEST_SHORT_CAPS, LARGEST_CAPS
+        )
+        kept = (~is_small | (level == 0)) & (~is_large | (level == coarsest))
         kept |= not (level or kept.any() or any(len(part[0]) for part in parts))  # a misjudged size is better than none
         parts.append([getattr(votes, field.name)[kept] for field in fields(Votes)])
         parts[-1][0] += count

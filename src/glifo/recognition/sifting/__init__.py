@@ -55,7 +55,8 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     outread = _outread(candidates, kept, right)
     kept &= ~outread
     if least:
-        kept &= (np.bincount(phrases, kept * (right - ILLEGIBLE * real)) > -ILLEGIBLE)[phrases]
+        named = np.maximum(right, real * (candidates.presences * candidates.shares[:, 0]) ** 4)  # even if ill framed
+        kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE)[phrases]
     lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
     unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
     groups = np.unique(phrases[unread], return_inverse=True)[1]
