@@ -9,10 +9,11 @@ from PIL import Image
 
 SIDE, MEGABYTES = 3000, 700
 YS, XS = np.ogrid[:SIDE, :SIDE]
-MEASURE = (
-    "import re, sys, glifo; page = glifo.read(sys.argv[1]).pages[0];"
-    "print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1], sum(len(line.glyphs) for line in page.lines))"
-)
+MEASURE = """
+import re, sys, glifo
+glyphs = sum(len(line.glyphs) for line in glifo.read(sys.argv[1]).lines)
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], glyphs)
+"""
 
 
 def shades(rng):

@@ -51,4 +51,6 @@ def test_other_text_beside_it(page, size, is_below):
     whole = Image.new("RGB", (picture.width + other.width + 60, picture.height + other.height + 60), "white")
     whole.paste(picture)
     whole.paste(other, (0, picture.height + 60) if is_below else (picture.width + 60, 0))
-    assert text in glifo.read(whole).text
+    read = glifo.read(whole).text
+    # Rows that are level with each other may be read across.
+    assert text in read if is_below else all(line in read for line in text.split("\n"))

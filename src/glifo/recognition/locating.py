@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 import numpy as np
 
@@ -26,6 +27,8 @@ MISPLACED, MISSIZED = 0.12, 0.13
 UPSIDE_DOWN = 0.4  # so many glyphs look alike either way up that this mean chance is all that a strip can show
 HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and the best is kept
 HAND_REACH = 2  # cap heights beyond the ends of its lines, where the detector may lose a faint pencil
+# A lone glyph says little of its size. The likeliest few that are not read surely are tried at others.
+LONE_WIDTH, SURE_ALONE, MOST_LONE, LONE_SIZES = 4.5 * CAP_HEIGHT, 0.95, 4, (0.8, 0.6)
 UNSURE = 0.75  # a strip with less mean confidence is also read with ink and paper exchanged
 
 
@@ -52,6 +55,12 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Line], model: Model) -> Glyphs:
     unsure = np.flatnonzero((mean_by(weights, glyphs.strips) < UNSURE) & (np.bincount(glyphs.strips) > 1)).tolist()
     again = [lines[each].adjusted(drops[each] - np.expm1(sizes[each]) / 2, np.exp(sizes[each])) for each in misframed]
     again += [replace(lines[each], light=not lines[each].light) for each in unsure]
+    surest = np.zeros(len(lines))
+    np.maximum.at(surest, glyphs.strips, weights)
+    lone = [line for line, best in zip(lines, surest, strict=True) if best < SURE_ALONE and line.width < LONE_WIDTH]
+    again += [
+        line.adjusted(0, size) for line in nlargest(MOST_LONE, lone, lambda line: line.odds) for size in LONE_SIZES
+    ]
     if again:
         glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
     glyphs = named(glyphs, pyramid, model)

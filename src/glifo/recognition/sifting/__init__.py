@@ -24,6 +24,7 @@ from glifo.recognition.windows import Geometry
 FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 
 LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
+CROP, LEAST_IN_CROP = 10_000, 0.2  # pixels, and the probability that will do there if nothing has more
 CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 # A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
@@ -52,6 +53,8 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     candidates = Candidates.of(glyphs, model)
     (real, right), phrases = _judged(candidates, grey), candidates.phrases
     kept = real > least if least else candidates.presences > 1 / 2
+    if least and not kept.any() and grey.size < CROP:  # it was cut out for its text
+        kept = real > min(least, LEAST_IN_CROP)
     outread = _outread(candidates, kept, right)
     kept &= ~outread
     if least:
