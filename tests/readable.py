@@ -50,9 +50,9 @@ def evidence_of(text, unsure=None, grid=True):
     rows, columns = np.reshape([place for place, _ in places], (-1, 2)).astype(int).T
     boxes = np.column_stack([10 * columns, 20 * rows, 10 * columns + 9, 20 * rows + 18])
     scores = np.log(shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
-    shapes, windows = np.zeros(len(places), int), np.zeros((1, 1, 1), np.uint8)
+    windows = np.zeros((len(places), 1, 1), np.uint8).__getitem__
     return Evidence(
-        ALPHABET, scores, np.ones(len(places)), boxes, rows, columns, shapes, windows, Cell(10, 20) if grid else None
+        ALPHABET, scores, np.ones(len(places)), boxes, rows, columns, windows, Cell(10, 20) if grid else None
     )
 
 

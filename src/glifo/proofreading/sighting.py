@@ -36,11 +36,10 @@ def sight(picture: Picture, model: Model, every_mark: bool = False) -> Sighting:
     windows = [np.empty((0, model.geometry.height, model.geometry.width), np.uint8)]
     for evidence in seen.blocks:
         if block := decode(evidence):
-            shapes = (evidence.shapes + sum(map(len, windows))).tolist()
-            by_box = dict(zip(map(tuple, evidence.boxes.tolist()), shapes, strict=True))
+            by_box = {tuple(box): place for place, box in enumerate(evidence.boxes.tolist(), sum(map(len, windows)))}
             shown_by += [by_box[glyph.box] for line in block.lines for glyph in line.glyphs]
             blocks.append(block)
-            windows.append(evidence.windows)
+            windows.append(evidence.windows(np.arange(len(evidence.rows))))
     height, width = picture.pixels.shape[:2]
     page = Page(picture.number, width, height, tuple(blocks), seen.unread)
     # Where the model cannot read the type, copies of one shape get different names by chance.

@@ -1,5 +1,6 @@
 """What a model saw on a page, before any text is chosen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,13 +31,11 @@ class Evidence:
     """The line of each place. Blank lines are counted, so numbers may be skipped."""
     columns: Ints
     """Its character position in the line. Spaces are counted, with or without a grid."""
-    shapes: Ints
-    """Which of `windows` shows the place. Places whose ink is the same share one."""
-    windows: Pixels
-    """Shape × row × column, as the model's classifier sees them."""
+    windows: Callable[[Ints], Pixels]
+    """Place × row × column for some places, as the model's classifier sees them. Most are never needed."""
     cell: Cell | None
     widths: Floats | None = None
-    """Of each shape's own ink, in its window's pixels, where no cell bounds it."""
+    """Of each place's own ink, in its window's pixels, where no cell bounds it."""
     ruling: Ruling | None = None
 
     @property
@@ -45,8 +44,7 @@ class Evidence:
         return np.append(False, (np.diff(self.columns) == 1) & (np.diff(self.rows) == 0))
 
     def only(self, kept: Ints | Mask) -> "Evidence":
-        """These places, and the shapes that they have."""
-        used, shapes = np.unique(self.shapes[kept], return_inverse=True)
+        places = np.arange(len(self.rows))[kept]
         return replace(
             self,
             scores=self.scores[kept],
@@ -54,9 +52,8 @@ class Evidence:
             boxes=self.boxes[kept],
             rows=self.rows[kept],
             columns=self.columns[kept],
-            shapes=shapes,
-            windows=self.windows[used],
-            widths=None if self.widths is None else self.widths[used],
+            windows=lambda chosen: self.windows(places[chosen]),
+            widths=None if self.widths is None else self.widths[kept],
         )
 
 
@@ -69,7 +66,7 @@ def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) ->
     (windows, scores), widths = seen(own, view.pyramid, model), None
     if not block.cell and isinstance(model.geometry, Geometry):
         widths = (own.boxes[:, 2] - own.boxes[:, 0]) / own.cap_heights * model.geometry.pitch / NATURAL_PITCH
-    boxes, shapes = view.in_picture(own.boxes), np.arange(count)
+    boxes = view.in_picture(own.boxes)
     return Evidence(
         model.alphabet,
         scores,
@@ -77,7 +74,6 @@ def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) ->
         boxes,
         block.rows,
         block.columns,
-        shapes,
         windows,
         block.cell,
         widths,

@@ -1,7 +1,8 @@
 """Give located glyphs the scores of a model: its line network's own, or those of its glyph classifier."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -53,13 +54,13 @@ def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     return replace(glyphs, scores=_logarithms(chances))
 
 
-def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Pixels, Floats]:
+def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
     """The windows of a block's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
     if isinstance(model.geometry, Isolated):
-        return isolated(pyramid, glyphs, model.geometry)[0], glyphs.scores
+        return isolated(pyramid, glyphs, model.geometry)[0].__getitem__, glyphs.scores
     frames = _frames(glyphs, pyramid, model.geometry, model.alphabet)
     if isinstance(model.classifier, LineNetwork):
-        return frames.windows(model.geometry), glyphs.scores
+        return partial(_windows, frames, model.geometry), glyphs.scores
     windows = frames.suited(model, np.ones(len(glyphs), bool)).windows(model.geometry)
     chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores)
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
@@ -69,7 +70,11 @@ def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Pixels, Floats
         votes = np.where(is_symbol, 1, first + LEAST_VOTE) * np.where(_shown(model), 1, UNSHOWN)
         votes[:, model.blanks] = DIRT
         chances = (chances + MISCUT * first) * votes
-    return windows, log_softmax(_logarithms(chances))
+    return windows.__getitem__, log_softmax(_logarithms(chances))
+
+
+def _windows(frames: Frames, geometry: Geometry, places: Ints) -> Pixels:
+    return frames[places].windows(geometry)
 
 
 @lru_cache(maxsize=8)

@@ -52,8 +52,7 @@ def _evidence(tiling: Tiling, tiles: Tiles, model: Model) -> Evidence:
         boxes,
         rows,
         columns,
-        np.arange(len(rows)),
-        windows,
+        windows.__getitem__,
         cell,
     )
 

@@ -70,7 +70,6 @@ def _phrases(number: int, block: Evidence) -> Iterator[_Phrase]:
 
 def _stacked(lines: list[Evidence]) -> Evidence:
     """One block of these lines, flush left."""
-    first_shapes = np.cumsum([0, *(len(line.windows) for line in lines[:-1])])
     return replace(
         lines[-1],
         scores=np.concatenate([line.scores for line in lines]),
@@ -78,7 +77,6 @@ def _stacked(lines: list[Evidence]) -> Evidence:
         boxes=np.concatenate([line.boxes for line in lines]),
         rows=np.repeat(np.arange(len(lines)), [len(line.rows) for line in lines]),
         columns=np.concatenate([line.columns - line.columns[0] for line in lines]),
-        shapes=np.concatenate([line.shapes + first for line, first in zip(lines, first_shapes, strict=True)]),
-        windows=np.concatenate([line.windows for line in lines]),
+        windows=lambda places: np.concatenate([line.windows(np.arange(len(line.rows))) for line in lines])[places],
         widths=None,
     )

@@ -108,7 +108,7 @@ def _nearest(cores: Floats, witnesses: Floats, selves: Ints) -> tuple[Ints, Floa
 
 def _looks(block: Evidence, places: Ints, geometry: Geometry) -> tuple[Pixels, Floats]:
     widths = np.full(len(places), geometry.pitch) if block.widths is None else block.widths[places] + 1
-    return block.windows[places], widths
+    return block.windows(places), widths
 
 
 def _cores(windows: Pixels, widths: Floats, geometry: Geometry) -> Floats:
