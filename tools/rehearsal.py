@@ -23,7 +23,7 @@ from tools.catalogue import open_families
 
 LICENCES = ("OFL", "Apache", "MIT", "BSD", "Bitstream Vera", "public domain")
 OWN_TEXT = {"en": "docs/*.md", "code": "src/glifo/**/*.py"}
-SCENES = 1500
+SCENES = 3500
 EXAMPLES_A_CLASS = 6
 OTHER_PIECES = 1000  # chosen at random, so that common characters and what is no text are common here too
 

@@ -96,7 +96,8 @@ def test_what_lies_beyond_a_level_scan_in_black_and_white():
     beyond = np.zeros((len(page), 700), bool)
     advert = np.asarray(typeset("Visit your nearest\ndealer this week", size=60).convert("L")) < 128
     beyond[300 : 300 + len(advert), 40 : 40 + advert.shape[1]] = advert
-    assert LISTING in [block.text for block in glifo.read(Image.fromarray(np.hstack([beyond, page]))).pages[0].blocks]
+    text = read(Image.fromarray(np.hstack([beyond, page])))
+    assert all(line in text for line in [*LISTING.split("\n"), "Visit your nearest", "dealer this week"])
 
 
 def test_a_roll_longer_than_opencv_can_sample():

@@ -51,7 +51,7 @@ def test_a_clean_page_has_no_doubt():
         assert not is_flagged(glifo.read(picture).pages[0])
 
 
-@pytest.mark.parametrize("text", ["96.57", "-30.37", "1.171", "0.026"])
+@pytest.mark.parametrize("text", ["96.57", "-30.37", "8.15", "0.026"])
 def test_the_points_of_a_display_are_kept(text):
     picture = Image.new("L", (420, 150), 190)
     ImageDraw.Draw(picture).text((30, 45), text, 30, font("DSEG7Classic-Italic.ttf", 76))

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
-from glifo.layout.glyphs import Glyphs
+from glifo.layout.glyphs import Finder, Glyphs
 from glifo.nn import Network
 from glifo.numerics import extents, mean_by, overlapping_pairs
 from glifo.recognition.alphabets import WORDY, kinds_of
@@ -26,6 +26,7 @@ FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
 CROP, LEAST_IN_CROP = 10_000, 0.2  # pixels, and the probability that will do there if nothing has more
 CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
+LINE_SAY, GRID_SAY = 0.04, 0.3  # between two readings: for each of the detector's log odds, and for an exact cut
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 # A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
 UNREAD_GLYPHS, NEARLY = 1.5, 0.25
@@ -59,7 +60,7 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
     kept &= ~outread
     if least:
         named = np.maximum(right, real * (candidates.presences * candidates.shares[:, 0]) ** 4)  # even if ill framed
-        kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE)[phrases]
+        kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE / 3)[phrases]
     lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
     unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
     groups = np.unique(phrases[unread], return_inverse=True)[1]
@@ -98,11 +99,12 @@ def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
         np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
         for each in (words, glyphs.strips)
     )
-    merits = np.where(kept, merits, -1)
-    winners, losers = np.where(merits[one] < merits[other], (other, one), (one, other))
-    outread = np.zeros(len(glyphs), bool)
-    outread[losers[(glyphs.strips[one] != glyphs.strips[other]) & kept[winners]]] = True
-    return np.asarray(outread | (mean_by(outread, words, kept) > 1 / 2)[words])
+    merits = np.where(kept, merits + LINE_SAY * glyphs.line_odds + GRID_SAY * (glyphs.finders & Finder.GRID > 0), -np.inf)
+    pairs = np.where(merits[one] < merits[other], (other, one), (one, other))
+    winners, losers = pairs[:, (glyphs.strips[one] != glyphs.strips[other]) & kept[pairs[0]]]
+    # A word that mostly lost goes whole, and then takes nothing with it.
+    is_lost = (mean_by(np.isin(np.arange(len(glyphs)), losers), words, kept) > 1 / 2)[words]
+    return np.asarray(is_lost | np.isin(np.arange(len(glyphs)), losers[~is_lost[winners]]))
 
 
 def _closed_up(text: Glyphs, places: Ints, real: Floats, lost: Floats, phrases: Ints) -> Glyphs:
