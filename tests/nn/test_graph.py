@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from glifo import storage
 from glifo.errors import ModelError, UsageError
-from glifo.nn import Activation, Add, Convolution, Graph, Upsample, onnx_model
-from glifo.nn.runtime import Session
+from glifo.nn import Activation, Add, Convolution, Graph, Network, Upsample
+from glifo.nn.runtime import ClassifierSession, Session
+from glifo.nn.runtime.translation import encode_graph
 
 PICTURES = np.random.default_rng(0).normal(size=(3, 16, 24, 2)).astype(np.float32)
 NODES = {
@@ -60,9 +61,9 @@ def test_onnx_runtime_agrees_with_numpy_at_any_size(shape):
 
 def test_the_onnx_model_is_valid():
     graph = build()
-    onnx.checker.check_model(onnx_model.encode(graph), full_check=True)
+    onnx.checker.check_model(encode_graph(graph), full_check=True)
     graph.calibrate(PICTURES)
-    onnx.checker.check_model(onnx_model.encode(graph), full_check=True)
+    onnx.checker.check_model(encode_graph(graph), full_check=True)
 
 
 @pytest.mark.parametrize("clone", [Graph.copy, lambda graph: reloaded(graph)])
@@ -73,6 +74,22 @@ def test_a_calibrated_graph_runs_in_eight_bits_with_nearly_the_same_outputs(clon
     assert len(np.unique(rounded["merged"])) <= 256
     for name, exact in graph.predict(PICTURES).items():
         assert abs(rounded[name] - exact).max() < 0.04 * np.ptp(exact)
+
+
+@pytest.mark.parametrize("shape", [(16, 24, 1), (19, 33, 1), (21, 18, 3)])
+def test_a_strided_first_layer_in_eight_bits_at_any_size(shape):
+    nodes = {"down": (Convolution(8, size=(8, 4), stride=4, padding=2), "input"), "out": (Convolution(3, 1), "down")}
+    graph, pictures = Graph(shape[2], nodes, ["out"], seed=0), np.random.default_rng(0).normal(size=(2, *shape))
+    graph.calibrate(pictures)
+    exact = graph.predict(pictures)["out"]
+    assert abs(Session(graph).predict(pictures)["out"] - exact).max() < 0.04 * np.ptp(exact)
+
+
+def test_a_classifier_in_eight_bits_gives_nearly_the_same_probabilities():
+    network = Network([20, 30, 5], ["relu", "softmax"], seed=0)
+    rows, session = np.random.default_rng(0).normal(size=(50, 20)).astype(np.float32), ClassifierSession(network)
+    np.testing.assert_allclose(np.exp(session.log_probabilities(rows)), network.predict(rows), atol=0.02)
+    assert session.log_probabilities(rows[:0]).shape == (0, 5)
 
 
 @pytest.mark.parametrize("runner", [Graph.copy, lambda graph: Session(graph, threads=2)])

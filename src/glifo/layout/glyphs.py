@@ -53,7 +53,10 @@ class Glyphs:
         return len(self.strips)
 
     def __getitem__(self, chosen: Ints | Mask) -> "Glyphs":
-        return Glyphs(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        places = np.arange(len(self))[chosen]
+        part = Glyphs(*(getattr(self, field.name).take(places, axis=0) for field in fields(self)))
+        vars(part).update({name: vars(self)[name][places] for name in vars(self).keys() - vars(part)})  # the cached
+        return part
 
     def with_scores(self, chosen: Ints | Mask, scores: Floats) -> "Glyphs":
         return replace(replace(self, scores=self.scores[:, :0])[chosen], scores=scores)

@@ -9,7 +9,7 @@ import numpy as np
 from glifo import storage
 from glifo.arrays import Floats
 from glifo.nn import Graph, Network
-from glifo.nn.runtime import Session
+from glifo.nn.runtime import ClassifierSession, Session
 
 FEATURE_STEP = 4
 """Columns of a strip for each column of features."""
@@ -43,6 +43,10 @@ class LineNetwork:
     @cached_property
     def session(self) -> Session:
         return Session(self.graph)
+
+    @cached_property
+    def naming_session(self) -> ClassifierSession:
+        return ClassifierSession(self.names)
 
     def state(self) -> storage.State:
         return {field.name: getattr(self, field.name).state(half=True) for field in fields(self)}

@@ -78,13 +78,13 @@ def read_places(pyramid: Pyramid, lines: Sequence[Line], columns: Sequence[Float
     places = _run(pyramid, lines, model.locator, columns)
     traits = model.locator.traits.predict(places.features)
     traits[:, [Trait.DROP, Trait.SIZE]] = 0
-    return _glyphs(lines, places, model.locator.names.log_probabilities(places.features), traits)
+    return _glyphs(lines, places, model.locator.naming_session.log_probabilities(places.features), traits)
 
 
 def _find(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork) -> tuple[Glyphs, Floats]:
     places = _run(pyramid, lines, network, None)
     traits = network.traits.predict(places.features)
-    glyphs = _glyphs(lines, places, network.names.log_probabilities(places.features), traits)
+    glyphs = _glyphs(lines, places, network.naming_session.log_probabilities(places.features), traits)
     distinct = _distinct(places, traits[:, Trait.ADVANCE], glyphs.classes > 0)
     return glyphs[distinct], traits[distinct]
 

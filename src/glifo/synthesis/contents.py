@@ -117,9 +117,10 @@ def _mark_up(panel: Panel, text: str, edges: list[float], baseline: int, line_he
     cell = rng.randrange(len(edges) - 1)
     for column in range(0, len(text) - len(text.lstrip()), 4) if baseline % 7 < 5 else ():
         canvas.fill(panel.band(edges[column], edges[column] + 1, baseline, line_height), 50)
+    tone = rng.uniform(50, 130)
     for gap in re.finditer(" ", text) if line_height % 8 == 3 else ():  # some editors show white space as dots
         x, y = (edges[gap.start()] + edges[gap.end()]) / 2, baseline - 0.42 * panel.cap_height
-        canvas.fill((x - 0.8, y - 0.8, x + 0.8, y + 0.8), 70)
+        canvas.fill((x - 0.8, y - 0.8, x + 0.8, y + 0.8), tone)
     match rng.weighted(
         {"": 5, "line": 0.6, "selection": 1, "reverse": 0.9, "block": 1.2, "bar": 0.7, "underline": 0.9, "keys": 0.7}
     ):
