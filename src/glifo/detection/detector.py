@@ -1,5 +1,6 @@
 """Run the detector network over a pyramid, and gather its votes for the middles of lines."""
 
+import math
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.detection.maps import COLUMN_STEP, GRAIN, ROW_STEP, USUAL_CAP_HEIGHT, Maps, contrast
 from glifo.detection.pyramid import Pyramid
+from glifo.detection.threads import map_on_threads
 from glifo.nn import Graph
 from glifo.nn.runtime import Session
 from glifo.numerics import mean_by, sigmoid
@@ -25,7 +27,7 @@ ALWAYS_SEARCHED = 2_500_000  # pixels: a larger level is searched only where the
 SMALL_TEXT_ODDS, SMALL_TEXT_PLACES = 1.0, 3  # that is a segment with so many places of at least these log odds
 SMALL_PICTURE = 200_000  # pixels: searched at full size in any case, since that costs little
 SMALLEST_LEVEL = 10  # pixels of the shorter side
-BAND_ROWS, BAND_MARGIN = 1024, 64  # a level is searched in bands, to bound the memory
+BAND_ROWS, BAND_MARGIN = 1024, 64  # a level is searched in bands, which bounds the memory and lets threads share it
 
 
 @dataclass(frozen=True)
@@ -87,18 +89,20 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
 
 def detect(grey: Pixels, detector: Session) -> Maps:
     height, width = grey.shape
-    bands = []
-    for top in range(0, height, BAND_ROWS):
+    band_rows = math.ceil(height / math.ceil(height / BAND_ROWS) / GRAIN) * GRAIN
+
+    def search(top: int) -> Floats:
         start = max(top - BAND_MARGIN, 0)
-        levels = contrast(grey[start : top + BAND_ROWS + BAND_MARGIN])
+        levels = contrast(grey[start : top + band_rows + BAND_MARGIN])
         levels = cv2.copyMakeBorder(levels, 0, -len(levels) % GRAIN, 0, -width % GRAIN, cv2.BORDER_CONSTANT)
         outputs = detector.predict(levels[None, ..., None])["maps"][0]
         rows, columns, _ = outputs.shape
         planes = outputs.reshape(rows, columns, -1, len(Maps._fields)).transpose(3, 0, 2, 1)
-        bands.append(
-            planes.reshape(len(planes), -1, columns)[:, (top - start) // ROW_STEP :][:, : BAND_ROWS // ROW_STEP]
-        )
-    return Maps(*np.concatenate(bands, axis=1)[:, : -(-height // ROW_STEP), : -(-width // COLUMN_STEP)])
+        return planes.reshape(len(planes), -1, columns)[:, (top - start) // ROW_STEP :][:, : band_rows // ROW_STEP]
+
+    bands = map_on_threads(search, range(0, height, band_rows))
+    maps = np.concatenate(bands, axis=1) if len(bands) > 1 else bands[0]
+    return Maps(*maps[:, : -(-height // ROW_STEP), : -(-width // COLUMN_STEP)])
 
 
 def _votes(maps: Maps, scale: int, is_eager: bool) -> Votes:

@@ -1,14 +1,16 @@
 """Read lines: run the line network along their strips, and ask about each glyph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
+import cv2
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Line, cut_strip, evened
 from glifo.detection.pyramid import Pyramid
+from glifo.detection.threads import map_on_threads
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.numerics import mean_by, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
@@ -17,8 +19,8 @@ from glifo.recognition.naming import named
 from glifo.recognition.windows import Isolated
 
 GAP = 16  # columns between strips that are read together
-COLUMNS_AT_ONCE = 1024  # keeps the network's values in the processor's cache
-ABOUT_CENTRE = np.arange(-3, 4)[:, None]  # columns
+COLUMNS_AT_ONCE = 2048  # keeps the network's values in the processor's cache
+ABOUT_CENTRE = np.ones((1, 7), np.uint8)  # the columns in which a glyph's contrast is measured
 PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"
 POSSIBLE = 0.003  # the least probability of a glyph that the sifter is asked about
 SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
@@ -91,37 +93,35 @@ def _find(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork) -> tupl
 
 def _run(pyramid: Pyramid, lines: Sequence[Line], network: LineNetwork, asked: Sequence[Floats] | None) -> _Places:
     """At the `asked` columns, or else at every likely centre."""
-    parts = [(np.empty(0, int), *np.empty((3, 0)), np.empty((0, network.names.input_size), np.float32))]
-    for batch in _batches(lines):
+
+    def run(batch: Ints) -> tuple[Array, ...]:
         # Each strip starts on a column of features, so that its reading does not depend on the strips before it.
         starts = np.cumsum([GAP, *(-(-lines[each].width // FEATURE_STEP) * FEATURE_STEP + GAP for each in batch)])
-        levels, ranges = np.zeros((STRIP_HEIGHT, starts[-1]), np.float32), np.zeros(starts[-1], np.uint8)
-        for each, start in zip(batch, starts, strict=False):
+        levels, greys = (np.zeros((STRIP_HEIGHT, starts[-1]), kind) for kind in (np.float32, np.uint8))
+        for each, start in zip(batch.tolist(), starts.tolist(), strict=False):
             strip, own = cut_strip(pyramid, lines[each]), slice(start, start + lines[each].width)
-            levels[:, own], ranges[own] = evened(strip), np.ptp(strip[CONTRAST_ROWS], axis=0)
-        outputs = network.session.predict(levels[None, ..., None])
+            levels[:, own], greys[:, own] = evened(strip), strip
+        outputs = session.predict(levels[None, ..., None])
         odds = outputs["centres"].ravel()
         if asked is None:
             columns = _peaks(odds)
         else:
             columns = np.concatenate([asked[each] + start for each, start in zip(batch, starts, strict=False)])
-        owners = np.searchsorted(starts[1:-1] - GAP / 2, columns)
-        features, at = features_at(outputs["features"][0, 0], columns), columns.astype(int)
-        parts.append(
-            (
-                batch[owners],
-                columns - starts[owners],
-                odds[at],
-                ranges[(at + ABOUT_CENTRE).clip(0, len(odds) - 1)].max(axis=0),
-                features,
-            )
-        )
-    return _Places(*map(np.concatenate, zip(*parts, strict=True)))
+        owners, at = np.searchsorted(starts[1:-1] - GAP / 2, columns), columns.astype(int)
+        contrasts = cv2.dilate(np.ptp(greys[CONTRAST_ROWS], axis=0)[None], ABOUT_CENTRE)[0, at]
+        features = features_at(outputs["features"][0, 0], columns)
+        return batch[owners], columns - starts[owners], odds[at], contrasts, features
+
+    session, nothing = (
+        network.session,
+        (np.empty(0, int), *np.empty((3, 0)), np.empty((0, network.names.input_size), np.float32)),
+    )
+    return _Places(*map(np.concatenate, zip(nothing, *map_on_threads(run, _batches(lines)), strict=True)))
 
 
-def _batches(lines: Sequence[Line]) -> Iterator[Ints]:
+def _batches(lines: Sequence[Line]) -> list[Ints]:
     ends = np.cumsum([line.width + GAP for line in lines]) // COLUMNS_AT_ONCE
-    return filter(len, np.split(np.arange(len(lines)), np.flatnonzero(np.diff(ends)) + 1))
+    return list(filter(len, np.split(np.arange(len(lines)), np.flatnonzero(np.diff(ends)) + 1)))
 
 
 def _peaks(odds: Floats) -> Floats:

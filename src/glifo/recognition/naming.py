@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -57,11 +57,11 @@ def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
 def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
     """The windows of a block's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
     if isinstance(model.geometry, Isolated):
-        return isolated(pyramid, glyphs, model.geometry)[0].__getitem__, glyphs.scores
-    frames = _frames(glyphs, pyramid, model.geometry, model.alphabet)
+        return lambda places: windows_of(glyphs, pyramid, model.geometry)[places], glyphs.scores
+    frames = cache(partial(_frames, glyphs, pyramid, model.geometry, model.alphabet))
     if isinstance(model.classifier, LineNetwork):
         return partial(_windows, frames, model.geometry), glyphs.scores
-    windows = frames.suited(model, np.ones(len(glyphs), bool)).windows(model.geometry)
+    windows = frames().suited(model, np.ones(len(glyphs), bool)).windows(model.geometry)
     chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores)
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
     is_nothing = np.array(model.alphabet) == NOTHING
@@ -73,8 +73,10 @@ def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints
     return windows.__getitem__, log_softmax(_logarithms(chances))
 
 
-def _windows(frames: Frames, geometry: Geometry, places: Ints) -> Pixels:
-    return frames[places].windows(geometry)
+def _windows(frames: Callable[[], Frames], geometry: Geometry, places: Ints) -> Pixels:
+    return (
+        frames()[places].windows(geometry) if len(places) else np.empty((0, geometry.height, geometry.width), np.uint8)
+    )
 
 
 @lru_cache(maxsize=8)

@@ -13,7 +13,7 @@ from glifo.recognition.locating import read_lines
 from glifo.recognition.model import Model
 
 # Another way up must read so many times better, with so many glyphs added to both: a few read as well upside down.
-LEAST_GAIN, SLACK = 1.5, 2
+LEAST_GAIN, SLACK = 1.5, 8
 SURELY_TEXT = 0.5  # log odds
 
 

@@ -107,7 +107,9 @@ def _filters(graph: Graph, name: str, source: str, filters: Floats, bias: Floats
     steps = _steps(graph.weights(name)[0])
     yield from _whole(f"weights/{name}", filters, steps[:, None, None, None], np.int8)
     yield from _whole(f"bias/{name}", bias, steps * _scale(graph, source)[0], np.int32)
-    yield from (operator("DequantizeLinear", _parts(each), each, axis=0) for each in (f"weights/{name}", f"bias/{name}"))
+    yield from (
+        operator("DequantizeLinear", _parts(each), each, axis=0) for each in (f"weights/{name}", f"bias/{name}")
+    )
 
 
 def _block_side(plan: Convolution, channels: int) -> int:
@@ -185,4 +187,6 @@ def _steps(weights: Floats) -> Floats:
 
 def _whole(name: str, values: Floats, steps: Floats, kind: type[np.integer]) -> Iterator[Field]:
     """The parts of a constant, as whole numbers of these steps."""
-    return map(constant, _parts(name), (np.rint(values / steps).astype(kind), steps.ravel(), np.zeros(steps.size, kind)))
+    return map(
+        constant, _parts(name), (np.rint(values / steps).astype(kind), steps.ravel(), np.zeros(steps.size, kind))
+    )

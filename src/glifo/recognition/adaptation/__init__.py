@@ -24,7 +24,8 @@ from glifo.recognition.windows import Geometry
 
 FILE = Path(__file__).parents[2] / "models" / "arbiter.bin"
 
-ROUNDS = 2  # in the second, each glyph hears what the others made of the first
+ROUNDS = 2  # in the second, each glyph hears what the others made of the first,
+SETTLED = 0.3  # unless that moved no probability by this much
 
 
 @cache
@@ -80,7 +81,9 @@ def adapt(blocks: Sequence[Evidence], model: Model) -> Sequence[Evidence]:
     shortlist = inquiry.shortlist
     beliefs = shortlist.scores
     for _ in range(ROUNDS):
-        beliefs = inquiry.weigh(inquiry.describe(beliefs), built_in_arbiter())
+        earlier, beliefs = beliefs, inquiry.weigh(inquiry.describe(beliefs), built_in_arbiter())
+        if abs(np.exp(beliefs) - np.exp(earlier)).max() < SETTLED:
+            break
     listed, before = (np.logaddexp.reduceat(each, shortlist.starts) for each in (beliefs, shortlist.scores))
     beliefs += (before - listed)[shortlist.owners]
     certainties = np.ones(len(shortlist.classes))

@@ -25,6 +25,7 @@ FILE = Path(__file__).parents[2] / "models" / "sifter.bin"
 
 LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the sifter doubts large lone digits
 CROP, LEAST_IN_CROP = 10_000, 0.2  # pixels, and the probability that will do there if nothing has more
+CLEAR_IN_CELL = 0.4  # the share by which a clear glyph on a grid needs less: a lone sign would be lost in silence
 CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
 LINE_SAY, GRID_SAY = 0.04, 0.3  # between two readings: for each of the detector's log odds, and for an exact cut
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
@@ -53,7 +54,8 @@ def sift(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tu
         return glyphs, np.empty((0, 4))
     candidates = Candidates.of(glyphs, model)
     (real, right), phrases = _judged(candidates, grey), candidates.phrases
-    kept = real > least if least else candidates.presences > 1 / 2
+    in_cell = (glyphs.finders & Finder.GRID > 0) * (candidates.presences * candidates.shares[:, 0]) ** 2
+    kept = real > least * (1 - CLEAR_IN_CELL * in_cell) if least else candidates.presences > 1 / 2
     if least and not kept.any() and grey.size < CROP:  # it was cut out for its text
         kept = real > min(least, LEAST_IN_CROP)
     outread = _outread(candidates, kept, right)
@@ -99,7 +101,9 @@ def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
         np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
         for each in (words, glyphs.strips)
     )
-    merits = np.where(kept, merits + LINE_SAY * glyphs.line_odds + GRID_SAY * (glyphs.finders & Finder.GRID > 0), -np.inf)
+    merits = np.where(
+        kept, merits + LINE_SAY * glyphs.line_odds + GRID_SAY * (glyphs.finders & Finder.GRID > 0), -np.inf
+    )
     pairs = np.where(merits[one] < merits[other], (other, one), (one, other))
     winners, losers = pairs[:, (glyphs.strips[one] != glyphs.strips[other]) & kept[pairs[0]]]
     # A word that mostly lost goes whole, and then takes nothing with it.
