@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from glifo.arrays import Array
 from glifo.kernel import Perceptron
-from glifo.recognition.features import pixels
+from glifo.recognition.windows.features import pixels
 from glifo.teaching.glyph_sets import read_glyph_set
 
 SETS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from glifo.synthesis.scripts import write
+from glifo.synthesis.handwriting.strokes import write
 
 HERE = Path(__file__).parent
 LINES = ("28014", "3.1416", "-17,50", "605 79 832")

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glifo.synthesis.scripts import DIGITS, write
+from glifo.synthesis.handwriting.strokes import DIGITS, write
 
 SIGNS = {
     ".": "48 49 58",

@@ -4,9 +4,10 @@ import tomllib
 from pathlib import Path
 
 import glifo
-from tools import corpus, stock
-from tools.browser import assets
-from tools.catalogue import CATALOGUE
+from tools import assets
+from tools.assets import corpus
+from tools.assets.browser import resources
+from tools.assets.catalogue import CATALOGUE
 from tools.rehearsal import LICENCES
 
 ROOT = Path(__file__).parents[1]
@@ -45,8 +46,8 @@ def test_the_notice_names_the_licences_that_the_rehearsal_may_show():
 
 
 def test_the_notice_credits_exactly_the_packages_of_the_other_material():
-    pictures = [*stock.ICON_FONTS, *stock.ICON_PICTURES, *stock.PHOTOS, *assets.ICON_SETS]
-    sheets = [sheet for framework in assets.FRAMEWORKS.values() for sheet in framework]
+    pictures = [*assets.ICON_FONTS, *assets.ICON_PICTURES, *assets.PHOTOS, *resources.ICON_SETS]
+    sheets = [sheet for framework in resources.FRAMEWORKS.values() for sheet in framework]
     used = {package for package, _ in [*pictures, *sheets, *corpus.CODE, *corpus.ENGLISH]}
     credited = {name for names in re.findall(r"^  (\S.*?): \S", NOTICE, re.MULTILINE) for name in names.split(", ")}
     assert credited == used | {f"fortunes-{locale}" for locale in corpus.FORTUNES}

@@ -1,7 +1,7 @@
 """The characters of the built-in model."""
 
+from glifo.blocks import UNKNOWN
 from glifo.charsets import parse_charset
-from glifo.document import UNKNOWN
 from glifo.recognition.alphabets import SHAPES
 
 _LEFT_OUT = "´¨¸¯ĲĳĸĿŀŉſŦŧĨĩĬĭŎŏŨũĔĕЀЍѐѝ"  # lone accents, digraphs, and letters that no living language needs

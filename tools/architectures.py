@@ -2,9 +2,9 @@
 
 from glifo.detection.maps import COLUMN_STEP, ROW_STEP, Maps
 from glifo.nn import Add, Convolution, Graph, Network, Upsample
-from glifo.nn.graph import Node
+from glifo.nn.graphs.graph import Node
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait
-from glifo.recognition.sifting import Verdict
+from glifo.recognition.verification import Verdict
 from tools.alphabet import CLASSES
 
 FEATURES = 192
@@ -53,11 +53,11 @@ def line_network() -> LineNetwork:
     )
 
 
-def sifter() -> Network:
+def verifier() -> Network:
     return Network([171, 96, 48, len(Verdict)], ["relu", "relu", "softmax"], seed=0)
 
 
-def arbiter() -> Network:
+def rescorer() -> Network:
     """It starts by leaving the classifier's scores as they are."""
     network = Network([179, 128, 48, 1], ["relu", "relu", "identity"], seed=0)
     network.layers[-1].weights[:] = 0

@@ -15,19 +15,19 @@ from glifo.detection.pyramid import Pyramid
 from glifo.files import MEGABYTE
 from glifo.kernel import Gaussian, Perceptron
 from glifo.layout.glyphs import Glyphs
-from glifo.recognition.gradients import gradients
-from glifo.recognition.isolating import DIGITS, isolated
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING, Model, locate
-from glifo.recognition.voting import OTHER, SIGNS
-from glifo.synthesis.chance import Random
+from glifo.recognition.naming.voting import OTHER, SIGNS
+from glifo.recognition.windows.gradients import gradients
+from glifo.recognition.windows.isolating import DIGIT_WINDOW, isolated
+from glifo.synthesis.assets import Assets
+from glifo.synthesis.examples.strips import sides
 from glifo.synthesis.handwriting import handwriting
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
-from glifo.synthesis.stock import Stock
-from glifo.synthesis.strips import sides
 from tools.alphabet import CHARACTERS
-from tools.catalogue import open_families
-from tools.stock import written_digits
+from tools.assets import written_digits
+from tools.assets.catalogue import open_families
 
 ALPHABET = (NOTHING, OTHER, *string.digits, *SIGNS)
 """The line network alone speaks for the first and for the signs."""
@@ -41,11 +41,11 @@ HARDNESS = 1.0  # soft, since some examples are ambiguous, and since small weigh
 REPLAYED = 60  # examples of each class that the model keeps, so that teaching it a hand forgets nothing
 
 
-def build(stock: Stock, examples: int) -> Model:
-    """From drawn handwriting, and from the stock's real digits as they are."""
+def build(assets: Assets, examples: int) -> Model:
+    """From drawn handwriting, and from the assets's real digits as they are."""
     rng = Random(0)
-    windows, labels = _take(stock, examples, rng)
-    for text, pictures in stock.digits.items():
+    windows, labels = _take(assets, examples, rng)
+    for text, pictures in assets.digits.items():
         windows, labels = np.vstack([windows, pictures]), np.append(labels, [ALPHABET.index(text)] * len(pictures))
     rows = gradients(windows)
     kernel = Gaussian(1 / float(rows[::10].var(axis=0).sum()))
@@ -54,28 +54,28 @@ def build(stock: Stock, examples: int) -> Model:
     perceptron.budget = None  # teaching a hand adds a few vectors, and need not pay for projecting them
 
     trials = round(TRIALS_AN_EXAMPLE * examples)
-    windows, labels = _take(stock, trials, rng)
+    windows, labels = _take(assets, trials, rng)
     perceptron.calibrate(rows := gradients(windows), labels)
     click.echo(f"error on fresh drawings: {np.mean(perceptron.predict(rows) != labels):.2%}", err=True)
     # The pictures that the model keeps follow scripts, so it holds none of MNIST's.
-    windows, labels = _take(replace(stock, digits={}, families={}), trials, rng)
+    windows, labels = _take(replace(assets, digits={}, families={}), trials, rng)
     right = perceptron.predict(gradients(windows)) == labels
     kept = np.concatenate([np.flatnonzero(right & (labels == label))[:REPLAYED] for label in np.unique(labels)])
     lesson = Lesson("digits", "built-in", tuple(ALPHABET[label] for label in labels[kept]), windows[kept])
-    return Model(ALPHABET, DIGITS, perceptron, "gradients", lessons=(lesson,))
+    return Model(ALPHABET, DIGIT_WINDOW, perceptron, "gradients", lessons=(lesson,))
 
 
-def _take(stock: Stock, count: int, rng: Random) -> tuple[Pixels, Ints]:
-    windows, labels = zip(*islice(_examples(stock, rng), count), strict=True)
+def _take(assets: Assets, count: int, rng: Random) -> tuple[Pixels, Ints]:
+    windows, labels = zip(*islice(_examples(assets, rng), count), strict=True)
     return np.array(windows), np.array(labels)
 
 
-def _examples(stock: Stock, rng: Random) -> Iterator[tuple[Pixels, int]]:
+def _examples(assets: Assets, rng: Random) -> Iterator[tuple[Pixels, int]]:
     """Windows as reading cuts them, each with its place in the alphabet."""
     while True:
-        scene = handwriting(stock, rng)
+        scene = handwriting(assets, rng)
         if len(scene.labels) and scene.cap_height >= SMALLEST_CAPS:
-            windows, _ = isolated(Pyramid(scene.grey), _located(scene, rng), DIGITS)
+            windows, _ = isolated(Pyramid(scene.grey), _located(scene, rng), DIGIT_WINDOW)
             for window, text in zip(windows, scene.labels["text"].tolist(), strict=True):
                 if window.any() and (text in NO_DIGITS or text in set(string.digits)):
                     yield window, ALPHABET.index(OTHER if text in NO_DIGITS else text)
@@ -104,8 +104,8 @@ def _located(scene: Scene, rng: Random) -> Glyphs:
 def main(mnist: Path, examples: int, output: Path) -> None:
     """Build the digits model. MNIST is its train-images-idx3-ubyte.gz, with the labels beside it."""
     cv2.setNumThreads(1)
-    stock = Stock(CHARACTERS, open_families(held_out=False), digits=written_digits(mnist))
-    build(stock, examples).save(output)
+    assets = Assets(CHARACTERS, open_families(held_out=False), digits=written_digits(mnist))
+    build(assets, examples).save(output)
 
 
 if __name__ == "__main__":

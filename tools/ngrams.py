@@ -1,4 +1,4 @@
-"""Count the runs of characters in real text, for the arbiter: `python -m tools.ngrams`."""
+"""Count the runs of characters in real text, for the rescorer: `python -m tools.ngrams`."""
 
 import re
 
@@ -8,14 +8,14 @@ from glifo import storage
 from glifo.arrays import Array
 from glifo.recognition.adaptation import spelling
 from glifo.recognition.alphabets import SHAPES
-from glifo.synthesis.chance import Random
-from tools.corpus import open_corpus
+from glifo.synthesis.randomness import Random
+from tools.assets.corpus import open_corpus
 
 CHARACTERS_A_SOURCE = 4_000_000
 CODE_SHARE = 0.25  # there is far more code than prose in the sources
 CAPITALS_SHARE = 0.1  # of English, which is counted again in capitals
 LONG = 5000  # lines
-FEWEST = 3  # occurrences: rarer n-grams would let the arbiter recognise the very text that it learns from
+FEWEST = 3  # occurrences: rarer n-grams would let the rescorer recognise the very text that it learns from
 
 
 def count_ngrams() -> Array:
@@ -32,8 +32,8 @@ def count_ngrams() -> Array:
     folded = _codes(text.translate({ord(each): spelling.fold(each) for each in set(text)}))
     capitals = " ".join(corpus["en"][:: round(1 / CAPITALS_SHARE)]).upper()
     exact = _codes((text + capitals).translate(str.maketrans(SHAPES)))
-    ngrams = [spelling.sums_of(folded, each + 1) for each in range(spelling.LONGEST)]
-    ngrams += [spelling.sums_of(exact, each + 1) + spelling.EXACT for each in range(spelling.LONGEST_EXACT)]
+    ngrams = [spelling.sums_of(folded, each + 1) for each in range(spelling.LONGEST_NGRAM)]
+    ngrams += [spelling.sums_of(exact, each + 1) + spelling.AS_WRITTEN for each in range(spelling.LONGEST_EXACT)]
     parts = [np.unique(each, return_counts=True) for each in ngrams]
     sums, counts = map(np.concatenate, zip(*parts, strict=True))
     order = counts.argsort(kind="stable")[np.count_nonzero(counts < FEWEST) :]
@@ -49,4 +49,4 @@ def _codes(text: str) -> Array:
 
 
 if __name__ == "__main__":
-    storage.save(spelling.FILE, spelling.FILE_KIND, {"slots": count_ngrams()})
+    storage.save(spelling.NGRAM_FILE, spelling.FILE_KIND, {"slots": count_ngrams()})

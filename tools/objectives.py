@@ -11,14 +11,14 @@ from torch.nn import functional
 
 from glifo.arrays import Array, Floats
 from glifo.detection.lines import CAP_HEIGHT
-from glifo.detection.maps import COLUMN_STEP, GRAIN, ROW_STEP
+from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP
 from glifo.nn import Graph
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait
-from glifo.synthesis.chance import Random
-from glifo.synthesis.rows import cut_rows
+from glifo.synthesis.examples.rows import cut_rows
+from glifo.synthesis.examples.strips import cut_examples
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
-from glifo.synthesis.strips import cut_examples
 from tools import tiles
 from tools.alphabet import CLASSES
 from tools.translation import Twin
@@ -53,7 +53,7 @@ class FindLines:
         for levels, maps in (tiles.example(scene, rng) for scene in scenes):
             spare = -len(levels) % self.height
             first = (
-                rng.randrange(0, len(levels) % self.height + 1, GRAIN)
+                rng.randrange(0, len(levels) % self.height + 1, COARSEST_STRIDE)
                 if spare > self.height / 2 < len(levels) > self.height
                 else 0
             )
@@ -62,8 +62,8 @@ class FindLines:
                 missing = self.height - len(parts[0])
                 bands.append(
                     (
-                        np.pad(parts[0], ((0, missing), (0, GRAIN))),
-                        np.pad(parts[1], ((0, missing // ROW_STEP), (0, GRAIN // COLUMN_STEP), (0, 0))),
+                        np.pad(parts[0], ((0, missing), (0, COARSEST_STRIDE))),
+                        np.pad(parts[1], ((0, missing // ROW_STEP), (0, COARSEST_STRIDE // COLUMN_STEP), (0, 0))),
                     )
                 )
         levels, maps = (np.concatenate(parts, axis=1) for parts in zip(*bands, strict=True))

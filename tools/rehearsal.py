@@ -10,16 +10,16 @@ from pathlib import Path
 import click
 import numpy as np
 
-from glifo.document import UNKNOWN
+from glifo.blocks import UNKNOWN
 from glifo.recognition.lesson import Strip
-from glifo.synthesis.chance import Random
+from glifo.synthesis.assets import Assets
+from glifo.synthesis.examples.strips import cut_examples
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scenes import draw_scene
-from glifo.synthesis.stock import Stock
-from glifo.synthesis.strips import cut_examples
 from glifo.teaching.lessons import covering, pieces
 from glifo.teaching.recipes.rehearsal import PATH, save_rehearsal
 from tools.alphabet import CHARACTERS
-from tools.catalogue import open_families
+from tools.assets.catalogue import open_families
 
 LICENCES = ("OFL", "Apache", "MIT", "BSD", "Bitstream Vera", "public domain")
 OWN_TEXT = {"en": "docs/*.md", "code": "src/glifo/**/*.py"}
@@ -36,8 +36,8 @@ def main(file: Path) -> None:
         name: [line for path in sorted(root.glob(pattern)) for line in path.read_text("utf-8").splitlines()]
         for name, pattern in OWN_TEXT.items()
     }
-    stock = Stock(CHARACTERS, open_families(held_out=False, licences=LICENCES), corpus)
-    strips = (_named(strip) for _ in range(SCENES) for strip in cut_examples(draw_scene(stock, rng), rng))
+    assets = Assets(CHARACTERS, open_families(held_out=False, licences=LICENCES), corpus)
+    strips = (_named(strip) for _ in range(SCENES) for strip in cut_examples(draw_scene(assets, rng), rng))
     drawn = [piece for strip in strips for piece in pieces(strip)]
     kept = [*covering(drawn, EXAMPLES_A_CLASS, rng.arrays()), *rng.sample(drawn, OTHER_PIECES)]
     save_rehearsal(kept, file)

@@ -7,16 +7,16 @@ import numpy as np
 
 import glifo
 from glifo.arrays import Array, Ints, Mask, Pixels
-from glifo.document import UNKNOWN
+from glifo.blocks import UNKNOWN
 from glifo.layout.glyphs import Glyphs
 from glifo.numerics import overlapping_pairs, ranks_in_runs
 from glifo.recognition.alphabets import SHAPES
 from glifo.synthesis import scenes
-from glifo.synthesis.chance import Random
+from glifo.synthesis.assets import Assets
+from glifo.synthesis.examples.strips import sides
 from glifo.synthesis.handwriting import handwriting
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
-from glifo.synthesis.stock import Stock
-from glifo.synthesis.strips import sides
 
 ODDITY = 0.25
 # A candidate is on a glyph within these shares of its cell across and down, and of this ratio of sizes.
@@ -80,29 +80,29 @@ class Sample:
         return truths, is_framed
 
 
-def plainer(stock: Stock) -> Stock:
+def plainer(assets: Assets) -> Assets:
     """The line network must see every character often. The judges must learn how rare each is."""
-    return replace(stock, oddity=ODDITY)
+    return replace(assets, oddity=ODDITY)
 
 
-def draw_sample(stock: Stock, rng: Random) -> Sample:
+def draw_sample(assets: Assets, rng: Random) -> Sample:
     """More whole pages than the line network sees, and more with text of very different sizes."""
     if rng.chance(0.4):  # these cost little
-        sample = Sample.of(rng.weighted({scenes.crop: 5, scenes.display: 1, handwriting: 0.5})(stock, rng))
+        sample = Sample.of(rng.weighted({scenes.crop: 5, scenes.display: 1, handwriting: 0.5})(assets, rng))
     elif rng.chance(0.25):
         kind = rng.weighted({scenes.terminal: 4, scenes.window: 1.5, scenes.sheet: 2, scenes.page: 2})
-        sample = Sample.of(kind(stock, rng, 2))
+        sample = Sample.of(kind(assets, rng, 2))
     else:
-        sample = Sample.of(rng.choice(stock.interfaces) if rng.chance(0.04) else scenes.draw_scene(stock, rng))
+        sample = Sample.of(rng.choice(assets.interfaces) if rng.chance(0.04) else scenes.draw_scene(assets, rng))
     if len(sample.texts) and rng.chance(0.15):
         sample = sample.trimmed(rng.uniform(0.5, 3), rng.choice([0, 128, 255]), rng.choice([0, 1, 1, 2, 10]))
     if sample.grey.size < 150_000 and rng.chance(0.15):
         sample = sample.enlarged(rng.log_uniform(1.3, 5 if sample.grey.size < 80_000 else 2))
     if rng.chance(0.04):
-        return sample.above(Sample.of(scenes.page(stock, rng)).turned(rng.choice([1, 2, 2, 3])))
+        return sample.above(Sample.of(scenes.page(assets, rng)).turned(rng.choice([1, 2, 2, 3])))
     if rng.chance(0.15):
         kind = rng.weighted({scenes.crop: 3, scenes.display: 2, scenes.subtitles: 1})
-        other = Sample.of(kind(stock, rng))
+        other = Sample.of(kind(assets, rng))
         other = other.enlarged(rng.log_uniform(1, 3)) if rng.chance(0.6) else other
         return sample.above(other) if rng.chance(0.5) else other.above(sample)
     return sample

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats
-from glifo.detection.maps import COLUMN_STEP, GRAIN, ROW_STEP, USUAL_CAP_HEIGHT, contrast
+from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, contrast
 from glifo.synthesis.capture import resized
-from glifo.synthesis.chance import Random
+from glifo.synthesis.examples.strips import sides
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
-from glifo.synthesis.strips import sides
 
 PLANES = TEXT, OFFSET, SIZE, LIGHT, SIDEWAYS, COUNTED, MEASURED = range(7)
 """The five maps, then where the first counts, and where the next three do."""
@@ -28,7 +28,7 @@ def example(scene: Scene, rng: Random) -> tuple[Floats, Floats]:
     for _ in range(turns):
         turn = np.array([[0, 1, 0], [-1, 0, scene.grey.shape[1]], [0, 0, 1]])
         scene = Scene(np.ascontiguousarray(np.rot90(scene.grey)), scene.labels, turn @ scene.warp)
-    levels = np.pad(contrast(scene.grey), [(0, -side % GRAIN) for side in scene.grey.shape])
+    levels = np.pad(contrast(scene.grey), [(0, -side % COARSEST_STRIDE) for side in scene.grey.shape])
     maps = np.zeros((len(levels) // ROW_STEP, levels.shape[1] // COLUMN_STEP, len(PLANES)), np.float32)
     maps[..., COUNTED] = 1
     scene = replace(scene, labels=scene.labels[scene.labels["text"] != ""])

@@ -16,14 +16,14 @@ import torch
 from glifo.nn import Graph
 from glifo.recognition.model import Model, load
 from glifo.recognition.windows import PRINT
-from glifo.synthesis.chance import Random
 from glifo.synthesis.handwriting import handwriting
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
 from glifo.synthesis.scenes import draw_scene
 from tools import architectures
 from tools.alphabet import ALPHABET
+from tools.assets import gather
 from tools.objectives import Example, FindLines, Objective, ReadStrips
-from tools.stock import gather
 
 SCENES_AT_ONCE = 12
 HANDWRITTEN = 0.94  # of the scenes of the line network for handwriting; the others keep it able to tell print
@@ -130,10 +130,10 @@ def main(network: str, file: Path, mnist: Path, minutes: float, rates: tuple[flo
     else:
         model = load(file) if file.exists() else Model(ALPHABET, PRINT, architectures.line_network())
         objective, save = ReadStrips(model.locator), partial(model.save, file)
-    stock = replace(gather(mnist, rng := Random()), oddity=ODDITY)
+    assets = replace(gather(mnist, rng := Random()), oddity=ODDITY)
 
     def draw() -> Scene:
-        return (handwriting if network == "hands" and rng.chance(HANDWRITTEN) else draw_scene)(stock, rng)
+        return (handwriting if network == "hands" and rng.chance(HANDWRITTEN) else draw_scene)(assets, rng)
 
     train(objective, batches(objective, draw, uses, rng), rates, minutes, save)
 

@@ -8,19 +8,19 @@ from glifo.imaging.colour import to_grey
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.arranging import arrange, as_lines
 from glifo.layout.glyphs import Glyphs
-from glifo.layout.panes import split_panes
+from glifo.layout.order.panes import split_panes
 from glifo.recognition.adaptation import adapt
-from glifo.recognition.cells import ask_cells
-from glifo.recognition.cursors import without_cursor
+from glifo.recognition.adaptation.box_drawing import settle_frames
+from glifo.recognition.adaptation.cursors import without_cursor
+from glifo.recognition.adaptation.scripts import settle_scripts
 from glifo.recognition.evidence import Observation, evidence_of
-from glifo.recognition.frames import settle_frames
-from glifo.recognition.margins import without_margins
+from glifo.recognition.locating.cells import ask_cells
+from glifo.recognition.locating.orientation import read_upright
 from glifo.recognition.model import Model
-from glifo.recognition.orientation import read_upright
-from glifo.recognition.scripts import settle_scripts
-from glifo.recognition.sifting import LEAST_BY_HAND, sift
-from glifo.recognition.sifting.unread import still_unread
 from glifo.recognition.tiled import read_tiled
+from glifo.recognition.verification import LEAST_BY_HAND, verify
+from glifo.recognition.verification.margins import without_margins
+from glifo.recognition.verification.unread import still_unread
 from glifo.recognition.windows import Isolated
 
 
@@ -41,11 +41,11 @@ def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View
     view, candidates, expected, _ = read_upright(to_grey(pixels), model)
     is_by_hand = isinstance(model.geometry, Isolated)
     least = 0 if every_mark else LEAST_BY_HAND if is_by_hand else 1 / 2
-    glyphs, dropped = sift(candidates, view.pyramid[0], model, least)
+    glyphs, dropped = verify(candidates, view.pyramid[0], model, least)
     if is_by_hand:  # it keeps to no grid, column or paragraph, and the print beside it is not asked for
         return view, glyphs, as_lines(glyphs, model.alphabet), still_unread(dropped, glyphs)
     if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:
-        glyphs, more = sift(candidates, view.pyramid[0], model, least)
+        glyphs, more = verify(candidates, view.pyramid[0], model, least)
         dropped = np.vstack([dropped, more])
     unread = still_unread(np.vstack([expected, dropped]), glyphs)
     return view, glyphs, arrange(glyphs, model.alphabet), unread

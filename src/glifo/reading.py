@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from glifo.document import Box, Document, Page
+from glifo.blocks import Box
+from glifo.document import Document, Page
 from glifo.errors import InputError, UsageError
 from glifo.files import StrPath
 from glifo.imaging.opening import Pages, Picture, Source, name_of, open_pages
 from glifo.pipeline import observe
 from glifo.recognition.decoding import decode_page
-from glifo.recognition.line_numbers import without_line_numbers
+from glifo.recognition.decoding.line_numbers import without_line_numbers
 from glifo.recognition.model import Model, load
 
 if TYPE_CHECKING:
-    from glifo.recognition.checks import Check
-    from glifo.recognition.constraints import Constraints
+    from glifo.constraints import Constraints
+    from glifo.constraints.checks import Check
 
 
 class Options(TypedDict, total=False):
@@ -66,7 +67,7 @@ class Reader:
         region, model, constraints = _region(options.get("region")), load(model), None
         known = options.get("charset"), options.get("pattern"), options.get("check")
         if known != (None, None, None):
-            from glifo.recognition.constraints import Constraints  # most reads have none, and start faster
+            from glifo.constraints import Constraints  # most reads have none, and start faster
 
             constraints = Constraints.of(*known)
             constraints.allowed(model.alphabet)

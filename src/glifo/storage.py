@@ -4,6 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
@@ -20,6 +21,7 @@ State = dict[str, Any]
 T = TypeVar("T")
 
 FORMAT_VERSION = 2
+BUILT_IN_FOLDER = Path(__file__).with_name("models")
 MAX_FILE_BYTES = 1024 * MEGABYTE
 _ARRAY = "$array"  # in the header, {"$array": name} stands for the tensor of that name
 _LENGTH_BYTES = 8  # a safetensors file starts with the length of its header

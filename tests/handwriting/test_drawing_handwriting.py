@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from glifo.synthesis.chance import Random
-from glifo.synthesis.hands import DECOY, SIZE, Hand
+from glifo.synthesis.assets import Assets
+from glifo.synthesis.examples.strips import sides
 from glifo.synthesis.handwriting import handwriting
-from glifo.synthesis.stock import Stock
-from glifo.synthesis.strips import sides
+from glifo.synthesis.handwriting.hands import DECOY, SIZE, Hand
+from glifo.synthesis.randomness import Random
 
 BARS = {"1": np.pad(np.full((1, 20, 3), 255, np.uint8), ((0, 0), (4, 4), (12, 13)))}
 
@@ -25,6 +25,6 @@ def test_a_hand_labels_what_it_writes(pitch):
 def test_every_label_of_a_scene_lies_in_its_picture():
     rng = Random(0)
     for _ in range(60):
-        scene = handwriting(Stock((), {}, digits=BARS), rng)
+        scene = handwriting(Assets((), {}, digits=BARS), rng)
         middles, (height, width) = sides(scene, "box").mean(axis=1), scene.grey.shape
         assert ((middles.real > 0) & (middles.real < width) & (middles.imag > 0) & (middles.imag < height)).all()

@@ -8,7 +8,7 @@ from teachable import EXAMPLES, run
 import glifo
 from glifo.files import MEGABYTE
 from glifo.recognition.model import locate
-from glifo.synthesis.stock import Stock
+from glifo.synthesis.assets import Assets
 from tools import digits as recipe
 
 HAND = {"7": "11 80, 79", "4": "30 06, 66; 44 49; 60 90", "X": "11 88; 81 18", "€": "81 40 14 38 88; 04 64; 06 66"}
@@ -40,7 +40,7 @@ def test_the_built_in_model_is_a_small_kernel_perceptron():
 
 @pytest.mark.filterwarnings("error")
 def test_the_recipe_builds_a_model_that_reads():
-    model = recipe.build(Stock((), {}), examples=1500)
+    model = recipe.build(Assets((), {}), examples=1500)
     assert glifo.read(Paper().write("20.58").photo(), model).text == "20.58"
 
 

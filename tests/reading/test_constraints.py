@@ -13,13 +13,13 @@ from readable import evidence_of, glifo_read, picture_of
 
 import glifo
 from glifo.charsets import parse_charset
+from glifo.constraints import Constraints
+from glifo.constraints.automata import Automaton
+from glifo.constraints.checks import MAX_READINGS
+from glifo.constraints.mrz import check_digit
 from glifo.document import UNKNOWN, Box
 from glifo.errors import UsageError
-from glifo.recognition.automata import Automaton
-from glifo.recognition.checks import MAX_READINGS
-from glifo.recognition.constraints import Constraints
 from glifo.recognition.decoding import decode, decode_page
-from glifo.recognition.mrz import check_digit
 
 SEEDED = settings(derandomize=True, max_examples=120, deadline=None, database=None)
 OH = {"O": 0.8, "0": 0.2}

@@ -5,7 +5,7 @@ from readable import evidence_of
 
 from glifo.document import UNKNOWN, Box
 from glifo.recognition.decoding import decode
-from glifo.recognition.line_numbers import without_line_numbers
+from glifo.recognition.decoding.line_numbers import without_line_numbers
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

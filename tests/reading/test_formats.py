@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 from readable import TEXT, evidence_of, picture_of
 
 import glifo
-from glifo.document import Block, Box, Document, Glyph, Line, Page
-from glifo.formats import proof, render
-from glifo.recognition.constraints import Constraints
+from glifo.constraints import Constraints
+from glifo.document import Block, Box, Document, Glyph, Line, Page, proof
+from glifo.formats import render
 from glifo.recognition.decoding import decode
 
 NAME = 'a <b> & "c"\t\'ñ\x01.png'

@@ -1,4 +1,4 @@
-"""The page settles unsure glyphs. The scores are made to order, so that only the arbiter is on trial."""
+"""The page settles unsure glyphs. The scores are made to order, so that only the rescorer is on trial."""
 
 from dataclasses import replace
 

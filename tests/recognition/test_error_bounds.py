@@ -13,11 +13,11 @@ from drawn import font
 import glifo
 from glifo.charsets import parse_charset
 from glifo.synthesis import scenes
-from glifo.synthesis.chance import Random
+from glifo.synthesis.assets import Assets, Family
+from glifo.synthesis.examples.strips import sides
 from glifo.synthesis.faces import OutlineFace
-from glifo.synthesis.stock import Family, Stock
-from glifo.synthesis.strips import sides
-from tools.segments import segment_face
+from glifo.synthesis.randomness import Random
+from tools.assets.segments import segment_face
 
 # The most that the median picture may have wrong, and all pictures together. Some are drawn barely legible.
 BOUNDS = {
@@ -30,6 +30,7 @@ BOUNDS = {
     scenes.display: (0.1, 0.25),
 }
 PICTURES = 24
+CROPS = 120  # each has only a few glyphs
 
 
 @cache
@@ -37,11 +38,11 @@ def families(*names):
     return [Family(tuple(OutlineFace(name, Path(font(name, 10).path).read_bytes()) for name in names))]
 
 
-def stock(rng):
+def assets(rng):
     mono, sans = families("OxygenMono-Regular.ttf"), families("Karla-Regular.otf", "Karla-Bold.otf")
     uses = {"code": mono, "typed": mono, "bitmap": mono, "dots": mono, "prose": sans, "poster": sans}
     corpus = {"code": inspect.getsource(argparse).splitlines(), "en": topics["specialnames"].splitlines()}
-    return Stock(parse_charset("ascii"), uses | {"segments": [Family((segment_face(rng),))]}, corpus, oddity=0.3)
+    return Assets(parse_charset("ascii"), uses | {"segments": [Family((segment_face(rng),))]}, corpus, oddity=0.3)
 
 
 def count_errors(scene):
@@ -59,8 +60,10 @@ def count_errors(scene):
 
 @pytest.mark.parametrize("kind", BOUNDS, ids=lambda kind: kind.__name__)
 def test_errors_stay_within_their_bounds(kind):
-    source = stock(rng := Random(7))
-    errors, glyphs = np.array([count_errors(kind(source, rng)) for _ in range(PICTURES)]).T
+    source = assets(rng := Random(7))
+    errors, glyphs = np.array(
+        [count_errors(kind(source, rng)) for _ in range(CROPS if kind is scenes.crop else PICTURES)]
+    ).T
     figures = np.median(errors / np.maximum(glyphs, 1)), errors.sum() / glyphs.sum()
     assert glyphs.sum() > PICTURES
     assert np.less_equal(figures, BOUNDS[kind]).all(), figures

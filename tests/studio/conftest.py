@@ -14,7 +14,7 @@ from studio.using import OTHER, TEXT, with_doubts
 
 from glifo.proofreading import Proof
 from glifo.proofreading.shapes import Shapes
-from glifo.studio.archive import Archive
+from glifo.studio.workspace.archive import Archive
 
 
 @pytest.fixture(scope="session")

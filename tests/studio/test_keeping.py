@@ -18,7 +18,7 @@ from studio.using import OTHER, TEXT
 
 from glifo import storage
 from glifo.studio.app import make_app
-from glifo.studio.tutor import Tutor
+from glifo.studio.teaching import Teacher
 from glifo.studio.workspace import Workspace
 
 SAVED = Path(__file__).with_name("saved-by-0.1.0")
@@ -35,7 +35,7 @@ def serving(folder):
     """A studio in this process, which restarts far sooner than the command."""
     with socket.create_server(("127.0.0.1", 0)) as listener, closing(Workspace(folder)) as workspace:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        app, address = make_app(workspace, Tutor(workspace)), f"http://127.0.0.1:{listener.getsockname()[1]}/api/"
+        app, address = make_app(workspace, Teacher(workspace)), f"http://127.0.0.1:{listener.getsockname()[1]}/api/"
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
         hooks = {"response": [httpx.Response.raise_for_status]}

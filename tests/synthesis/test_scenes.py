@@ -8,12 +8,12 @@ from rapidfuzz.distance import Levenshtein
 import glifo
 from glifo.charsets import parse_charset
 from glifo.synthesis import scenes
+from glifo.synthesis.assets import Assets, Family
 from glifo.synthesis.canvas import Canvas
-from glifo.synthesis.chance import Random
+from glifo.synthesis.examples.strips import cut_examples
 from glifo.synthesis.faces import OutlineFace, Pen
 from glifo.synthesis.fonts import Font, Spacing
-from glifo.synthesis.stock import Family, Stock
-from glifo.synthesis.strips import cut_examples
+from glifo.synthesis.randomness import Random
 
 
 def face(name):
@@ -21,9 +21,9 @@ def face(name):
         return OutlineFace(name, file.read())
 
 
-def stock():
+def assets():
     uses = {"code": MONO, "typed": COURIER, "prose": SANS}
-    return Stock(parse_charset("ascii"), {use: [Family((face(name),))] for use, name in uses.items()})
+    return Assets(parse_charset("ascii"), {use: [Family((face(name),))] for use, name in uses.items()})
 
 
 @pytest.mark.parametrize("name", [MONO, SANS])
@@ -40,7 +40,7 @@ def test_boxes_hold_all_the_ink_and_no_more(name):
 
 
 def test_a_seed_gives_one_picture():
-    first, second = (scenes.draw_scene(stock(), Random(4)) for _ in range(2))
+    first, second = (scenes.draw_scene(assets(), Random(4)) for _ in range(2))
     assert np.array_equal(first.grey, second.grey)
 
 
@@ -48,7 +48,7 @@ def test_a_seed_gives_one_picture():
 def test_strips_show_what_their_labels_say(kind):
     from glifo.teaching.strips import features_of
 
-    model, rng, source = glifo.load("print"), Random(0), stock()
+    model, rng, source = glifo.load("print"), Random(0), assets()
     strips = [strip for _ in range(12) for strip in cut_examples(kind(source, rng), rng)]
     read = "".join(
         model.alphabet[each] for each in model.locator.names.logits(features_of(strips, model.locator)).argmax(axis=1)

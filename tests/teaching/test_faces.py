@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glifo.errors import InputError
-from glifo.synthesis.chance import Random
-from glifo.synthesis.faces import BitmapFace, Glyph, Hinting, OutlineFace, Pen
-from glifo.synthesis.specimens import draw_strips
+from glifo.synthesis.examples.specimens import draw_strips
+from glifo.synthesis.faces import BitmapFace, GlyphImage, Hinting, OutlineFace, Pen
+from glifo.synthesis.randomness import Random
 
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu")
 BOXES = {
@@ -123,18 +123,18 @@ def test_bitmaps_are_trimmed_and_may_share_a_text():
     cell = np.zeros((8, 8), np.uint8)
     cell[2:7, 3:5] = 255
     face = BitmapFace(
-        "sheet", [Glyph("one", ink, 0, 7, 8) for ink in (cell, cell.T)] + [Glyph("gap", 0 * cell, 0, 7, 8)]
+        "sheet", [GlyphImage("one", ink, 0, 7, 8) for ink in (cell, cell.T)] + [GlyphImage("gap", 0 * cell, 0, 7, 8)]
     )
     assert face.texts == {"one"}
     assert [(g.left, g.top, g.ink.shape) for g in face.glyphs("one", Pen())] == [(3, 5, (5, 2)), (2, 4, (2, 5))]
 
 
 def test_large_bitmaps_shrink_in_proportion():
-    face = BitmapFace("sheet", [Glyph("H", np.full((100, 60), 255, np.uint8), 10, 100, 80)])
+    face = BitmapFace("sheet", [GlyphImage("H", np.full((100, 60), 255, np.uint8), 10, 100, 80)])
     [glyph] = face.scaled(20).glyphs("H", Pen())
     assert (glyph.left, glyph.top, glyph.ink.shape, glyph.advance) == (2, 20, (20, 12), 16)
 
 
 def test_a_blank_sheet_is_refused():
     with pytest.raises(InputError, match="blank"):
-        BitmapFace("sheet", [Glyph("a", np.zeros((8, 8), np.uint8), 0, 7, 8)])
+        BitmapFace("sheet", [GlyphImage("a", np.zeros((8, 8), np.uint8), 0, 7, 8)])

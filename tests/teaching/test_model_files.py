@@ -16,9 +16,9 @@ from teachable import tiled, write_sheet
 
 import glifo
 from glifo import storage
+from glifo.calibration import fit_temperature
 from glifo.errors import ModelError
 from glifo.recognition.lesson import Lesson
-from glifo.teaching.recipes.calibration import fit_temperature
 from glifo.teaching.recipes.rehearsal import PATH, rehearsal
 
 SAVED = Path(__file__).with_name("saved")

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import glifo
 from glifo import nn
-from glifo.recognition.features import pixels
+from glifo.recognition.windows.features import pixels
 from glifo.teaching.progress import Epoch
 from glifo.teaching.recipes.networks import imprint
 

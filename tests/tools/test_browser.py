@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tools.browser.camera import RASTERS, open_camera
+from tools.assets.browser.camera import RASTERS, open_camera
 
 PAGE = """<body style="margin: 9px; font: 20px/1.37 sans-serif; background: white">
 <div>HE <span style="text-transform: uppercase">l</span>T <input type=checkbox></div>

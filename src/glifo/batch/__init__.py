@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from glifo.batch.inputs import Input, find_inputs
 from glifo.batch.running import Batch, Workers, submit
-from glifo.batch.work import Reading
+from glifo.batch.work import PageOutput
 from glifo.batch.workers import TASKS_AHEAD, cores, threads
 from glifo.errors import GlifoError
 from glifo.files import StrPath
@@ -48,7 +48,7 @@ def read_files(
     """
     batch = Batch.of(model, format, pages, **options)
     with _workers(executor, jobs) as workers:
-        readings: list[Reading] = []
+        readings: list[PageOutput] = []
         for part in batch.run(_inputs(paths), workers):
             readings = [] if part.error else readings + part.readings
             if part.last:

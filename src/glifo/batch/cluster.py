@@ -10,7 +10,7 @@ from glifo.batch.work import receive_model
 from glifo.batch.workers import TASKS_AHEAD
 from glifo.errors import GlifoError, MissingExtraError, wants_tracebacks
 
-PATIENCE = 20  # seconds to wait for a scheduler's answer, and for its first worker
+SCHEDULER_SECONDS = 20  # seconds to wait for a scheduler's answer, and for its first worker
 CLOSING_SECONDS = 2
 
 
@@ -23,12 +23,12 @@ def cluster(address: str, batch: Batch) -> Iterator[Workers]:
             """A scheduler that died has closed the connection. One whose machine is cut off just stays silent."""
             with suppress(OSError):
                 if client.status == "running":
-                    client.sync(client.scheduler.identity, callback_timeout=PATIENCE)
+                    client.sync(client.scheduler.identity, callback_timeout=SCHEDULER_SECONDS)
                     return
             raise GlifoError(f"{address}: the scheduler is gone; start it, and run the same command again to go on")
 
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
+            client.wait_for_workers(1, timeout=SCHEDULER_SECONDS)
         except OSError as cause:  # a timeout is one too
             check()
             raise GlifoError(f"{address}: the scheduler has no workers; start some with `dask worker`") from cause
@@ -54,7 +54,7 @@ def _connected(address: str) -> Iterator[Any]:
     if not wants_tracebacks():
         logging.disable()  # Dask logs a traceback for each task that a lost scheduler leaves behind
     try:
-        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=SCHEDULER_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as cause:
         raise GlifoError(f"{address}: no Dask scheduler answers ({cause}); check the address") from cause
     try:

@@ -17,7 +17,7 @@ from glifo import __version__
 from glifo.batch.inputs import Input
 from glifo.batch.replacing import refuse_to_replace
 from glifo.batch.running import Batch, Part, Workers
-from glifo.batch.work import Reading
+from glifo.batch.work import PageOutput
 from glifo.errors import GlifoError, OutputError
 from glifo.files import write_atomically
 
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
     error: GlifoError | None = None
 
 
-class _Entry(NamedTuple):
+class _Record(NamedTuple):
     output: str
     source: str
     """Both are paths from the folder, so that a tree may be moved whole."""
@@ -53,14 +53,14 @@ class Folder:
     def __init__(self, path: Path, batch: Batch, force: bool = False) -> None:
         self._path, self._batch, self._force = path, batch, force
         self._began = time.time()
-        self._entries: dict[str, list[_Entry]] = {}
+        self._entries: dict[str, list[_Record]] = {}
         self._settings = _settings(batch)
         if path.exists() and not path.is_dir():
             raise OutputError(f"{path}: a file, where a folder is needed; choose another place")
         with suppress(OSError), (path / JOURNAL).open("rb") as journal:
             for line in journal:
                 with suppress(ValueError, TypeError):  # a run that was killed may have left half a line
-                    entry = _Entry(*json.loads(line))
+                    entry = _Record(*json.loads(line))
                     self._entries.setdefault(entry.output, []).append(entry)
 
     def _output_of(self, item: Input) -> Path:
@@ -91,7 +91,7 @@ class Folder:
                 recipes[item.name] = self._recipe(item)
                 yield item
 
-        readings: list[Reading] = []
+        readings: list[PageOutput] = []
         for part in self._batch.run(fingerprinted(), workers):
             watch(part)
             readings += part.readings
@@ -100,7 +100,7 @@ class Folder:
                 readings = []
         self._sweep(inputs)
 
-    def _write(self, item: Input, readings: list[Reading], error: GlifoError | None, recipe: str) -> Outcome:
+    def _write(self, item: Input, readings: list[PageOutput], error: GlifoError | None, recipe: str) -> Outcome:
         output = self._output_of(item)
         if error:
             return Outcome(item.name, output, "failed", error=error)
@@ -109,7 +109,7 @@ class Folder:
         try:
             if not self._force and _digest_of(output) not in [entry.content for entry in self._history(item)]:
                 refuse_to_replace(output, content)
-            entry = _Entry(self._name_of(item), self._source(item), recipe, _digest(content), *counts)
+            entry = _Record(self._name_of(item), self._source(item), recipe, _digest(content), *counts)
             self._append(b"\n" + json.dumps(entry).encode())
             write_atomically(output, content)
         except OutputError as refusal:
@@ -127,7 +127,7 @@ class Folder:
     def _name_of(self, item: Input) -> str:
         return item.stem + self._batch.job.format.suffix
 
-    def _history(self, item: Input) -> list[_Entry]:
+    def _history(self, item: Input) -> list[_Record]:
         entries = self._entries.get(self._name_of(item), [])
         return [entry for entry in entries if entry.source == self._source(item)]
 

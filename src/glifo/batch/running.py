@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from glifo.batch.inputs import Input
-from glifo.batch.work import Job, Reading, Task, keep_model, work, writable
+from glifo.batch.work import Job, PageOutput, Task, keep_model, work, writable
 from glifo.errors import GlifoError, InputError, wants_tracebacks
 from glifo.files import MEGABYTE, StrPath, read_bytes
 from glifo.formats import format_named
@@ -26,7 +26,7 @@ CHECK_SECONDS = 2  # between checks on the workers, while a result is awaited
 
 _GONE = "the workers are gone; run the batch again to go on"
 
-_Answer = list[Reading] | GlifoError | None
+_Answer = list[PageOutput] | GlifoError | None
 _Pending = deque[tuple[Task, Future[_Answer]]]
 
 
@@ -46,7 +46,7 @@ class Part(NamedTuple):
     """Some pages of a file, or why they could not be read."""
 
     input: Input
-    readings: list[Reading]
+    readings: list[PageOutput]
     error: GlifoError | None
     last: bool
     only: bool
@@ -88,7 +88,7 @@ class Batch:
             else:
                 yield Part(task.input, answer, None, task.last, task.only)
 
-    def output_of(self, item: Input, readings: list[Reading]) -> str:
+    def output_of(self, item: Input, readings: list[PageOutput]) -> str:
         """The whole text of one file's own output."""
         return "".join(self.job.format.join((reading.content for reading in readings), writable(item.name)))
 
@@ -105,7 +105,7 @@ class Batch:
                 yield Task(item, numbers[start : start + size], offset, start + size >= len(numbers), len(numbers) == 1)
             offset += max(numbers, default=0) if one_output else 0
 
-    def _answers(self, tasks: Iterator[Task], workers: Workers) -> Iterator[tuple[Task, list[Reading] | GlifoError]]:
+    def _answers(self, tasks: Iterator[Task], workers: Workers) -> Iterator[tuple[Task, list[PageOutput] | GlifoError]]:
         pending: _Pending = deque()
         try:
             for task in tasks:
@@ -129,7 +129,7 @@ class Batch:
             workers.check()  # it may know better what happened
             raise
 
-    def _collect(self, pending: _Pending, workers: Workers) -> tuple[Task, list[Reading] | GlifoError]:
+    def _collect(self, pending: _Pending, workers: Workers) -> tuple[Task, list[PageOutput] | GlifoError]:
         task, future = pending[0]
         if (answer := _result(task, future, workers, retry=True)) is None:
             # Its worker lacked the model, or died, perhaps of another task. Others may have come back as well.

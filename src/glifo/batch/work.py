@@ -8,7 +8,8 @@ from typing import NamedTuple
 import cv2
 
 from glifo.batch.inputs import Input
-from glifo.document import Glyph, Line, Page
+from glifo.blocks import Glyph, Line
+from glifo.document import Page
 from glifo.errors import GlifoError, wants_tracebacks
 from glifo.formats import format_named
 from glifo.formats.format import Format
@@ -49,7 +50,7 @@ class Task(NamedTuple):
     """Whether the file gives just one page."""
 
 
-class Reading(NamedTuple):
+class PageOutput(NamedTuple):
     """One page's result."""
 
     number: int
@@ -77,7 +78,7 @@ def receive_model(key: str, content: bytes) -> None:
     cv2.setNumThreads(1)
 
 
-def work(job: Job, task: Task, model: bytes | None = None) -> list[Reading] | GlifoError | None:
+def work(job: Job, task: Task, model: bytes | None = None) -> list[PageOutput] | GlifoError | None:
     """The task's pages, or why there are none; None asks for the task again, with the model."""
     if model and job.model_key not in _models:
         receive_model(job.model_key, model)
@@ -101,12 +102,12 @@ def writable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _read(reader: Reader, picture: Picture, job: Job, task: Task) -> Reading:
+def _read(reader: Reader, picture: Picture, job: Job, task: Task) -> PageOutput:
     page, proof = reader.read(picture, task.input.name), None
     if job.proof:
-        from glifo.formats.proof import draw_proof, encode_proof
+        from glifo.document.proof import draw_proof, encode_proof
 
-        proof = encode_proof(draw_proof(picture.pixels, page))
+        proof = encode_proof(draw_proof(picture.pixels, page.blocks, page.unread))
     content = job.format.page(page, writable(task.input.name), task.offset + page.number)
     doubts = [
         (number, column)
@@ -115,7 +116,7 @@ def _read(reader: Reader, picture: Picture, job: Job, task: Task) -> Reading:
         for column, glyph in _columns(line)
         if glyph.doubtful
     ]
-    return Reading(page.number, content, doubts, list(_repairs(page)), _warnings(page, job), proof)
+    return PageOutput(page.number, content, doubts, list(_repairs(page)), _warnings(page, job), proof)
 
 
 def _columns(line: Line) -> Iterator[tuple[int, Glyph]]:

@@ -11,7 +11,7 @@ from glifo.cli.read import parse_region
 from glifo.errors import NotFoundError, UsageError, printable
 
 if TYPE_CHECKING:
-    from glifo.document import Match
+    from glifo.blocks import Match
 
 
 @click.command()

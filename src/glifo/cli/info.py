@@ -47,7 +47,7 @@ def _describe(model: "Model") -> Iterator[tuple[str, str]]:
         yield "recipe", f"{'plain' if model.plain else 'default'}, on {model.features}"
         fit = "one glyph scaled to fit"
         if isinstance(geometry, Geometry):
-            fit = f"pitch {geometry.pitch:g}, baseline {geometry.baseline:g}, capitals {geometry.tall:g}"
+            fit = f"pitch {geometry.pitch:g}, baseline {geometry.baseline:g}, capitals {geometry.cap_height:g}"
         yield "window", f"{geometry.width}×{geometry.height} pixels, {fit}"
     for tiles in model.tiles:
         yield "cells", f"{len(tiles.cells)} of {tiles.cells.shape[2]}×{tiles.cells.shape[1]} pixels"

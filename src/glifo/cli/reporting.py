@@ -85,7 +85,7 @@ class Report:
         self._exit_code = self._exit_code or error.exit_code
 
     def _save_proof(self, path: Path, content: bytes) -> None:
-        from glifo.formats.proof import is_proof
+        from glifo.document.proof import is_proof
 
         try:
             if not self._force and not is_proof(path):

@@ -1,1 +1,5 @@
-"""Pixels to lines of text, and lines to strips."""
+"""From pixels to lines of text, and from lines to strips.
+
+The `detector` network votes for the middles of lines, `tracing` joins the votes, and `lines` cuts a strip along each.
+`tiling` recognises a picture that is made of known cells, which needs none of that.
+"""

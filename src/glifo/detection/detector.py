@@ -3,24 +3,24 @@
 import math
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
-from pathlib import Path
 
 import cv2
 import numpy as np
 
+from glifo import storage
 from glifo.arrays import Array, Floats, Ints, Pixels
-from glifo.detection.maps import COLUMN_STEP, GRAIN, ROW_STEP, USUAL_CAP_HEIGHT, Maps, contrast
+from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Maps, contrast
 from glifo.detection.pyramid import Pyramid
 from glifo.detection.threads import map_on_threads
 from glifo.nn import Graph
 from glifo.nn.runtime import Session
 from glifo.numerics import mean_by, sigmoid
 
-FILE = Path(__file__).parents[1] / "models" / "detector.bin"
+DETECTOR_FILE = storage.BUILT_IN_FOLDER / "detector.bin"
 
 TEXT_ODDS, EAGER_ODDS = -0.7, -1.6  # the line network weeds out a false line, but nothing brings back a lost one
 # A level answers for the text whose caps are this high in it. The ranges of two levels overlap, so no size is lost.
-SMALLEST_CAPS, LARGEST_CAPS = 6.5, 19.0
+SMALLEST_LEVEL_CAPS, LARGEST_LEVEL_CAPS = 6.5, 19.0
 # A glyph or two, whose band has this area in cap heights, may go unseen at half the size, and are cheap to read.
 SHORT_AREA, LARGEST_SHORT_CAPS = 1.0, 28.0
 ALWAYS_SEARCHED = 2_500_000  # pixels: a larger level is searched only where the next smaller one shows small text
@@ -52,7 +52,7 @@ class Votes:
 
 @cache
 def built_in_detector() -> Session:
-    return Session(Graph.load(FILE))
+    return Session(Graph.load(DETECTOR_FILE))
 
 
 def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
@@ -67,10 +67,10 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
         # A small picture was made for its text, so its likeliest place is read whatever the odds.
         votes = _votes(maps, 2**level, is_eager=not level and grey.size < SMALL_PICTURE)
         cap_heights = mean_by(votes.cap_heights, votes.segments, votes.weights)[votes.segments] / 2**level
-        is_small = cap_heights < SMALLEST_CAPS
+        is_small = cap_heights < SMALLEST_LEVEL_CAPS
         is_short = np.bincount(votes.segments)[votes.segments] * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
         is_large = cap_heights > np.where(
-            is_short & (mean_by(votes.odds, votes.segments) > 0)[votes.segments], LARGEST_SHORT_CAPS, LARGEST_CAPS
+            is_short & (mean_by(votes.odds, votes.segments) > 0)[votes.segments], LARGEST_SHORT_CAPS, LARGEST_LEVEL_CAPS
         )
         kept = (~is_small | (level == 0)) & (~is_large | (level == coarsest))
         kept |= not (level or kept.any() or any(len(part[0]) for part in parts))  # a misjudged size is better than none
@@ -89,15 +89,17 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
 
 def detect(grey: Pixels, detector: Session) -> Maps:
     height, width = grey.shape
-    band_rows = math.ceil(height / math.ceil(height / BAND_ROWS) / GRAIN) * GRAIN
+    band_rows = math.ceil(height / math.ceil(height / BAND_ROWS) / COARSEST_STRIDE) * COARSEST_STRIDE
 
     def search(top: int) -> Floats:
         start = max(top - BAND_MARGIN, 0)
         levels = contrast(grey[start : top + band_rows + BAND_MARGIN])
-        levels = cv2.copyMakeBorder(levels, 0, -len(levels) % GRAIN, 0, -width % GRAIN, cv2.BORDER_CONSTANT)
+        levels = cv2.copyMakeBorder(
+            levels, 0, -len(levels) % COARSEST_STRIDE, 0, -width % COARSEST_STRIDE, cv2.BORDER_CONSTANT
+        )
         outputs = detector.predict(levels[None, ..., None])["maps"][0]
         rows, columns, _ = outputs.shape
-        planes = outputs.reshape(rows, columns, -1, len(Maps._fields)).transpose(3, 0, 2, 1)
+        planes: Floats = outputs.reshape(rows, columns, -1, len(Maps._fields)).transpose(3, 0, 2, 1)
         return planes.reshape(len(planes), -1, columns)[:, (top - start) // ROW_STEP :][:, : band_rows // ROW_STEP]
 
     bands = map_on_threads(search, range(0, height, band_rows))

@@ -17,11 +17,14 @@ MIDDLE = BASELINE - CAP_HEIGHT / 2
 SHARP_UP_TO = 1.25  # pixels of the picture for one of a strip; longer steps would skip thin strokes
 CONTRAST_ROWS = slice(5, 27)  # those of the line's own ink
 CONTRAST_REACH, SHADOW_REACH = 41, 241  # columns over which contrast is evened, and over which strong ink bounds that
-SHADOW_SHARE, FAINTEST = 0.25, 2.0  # no deviation counts as less than this share of a stronger one, or as fewer levels
+SHADOW_SHARE, DEVIATION_FLOOR = (
+    0.25,
+    2.0,
+)  # no deviation counts as less than this share of a stronger one, or as fewer levels
 
 
 @dataclass(frozen=True)
-class Line:
+class Midline:
     """A curve along the middle of the capitals, from one end of its strip to the other."""
 
     points: Floats
@@ -44,14 +47,14 @@ class Line:
     def width(self) -> int:
         return max(int(self.columns[-1]), 1)
 
-    def adjusted(self, drop: float, scale: float) -> "Line":
+    def adjusted(self, drop: float, scale: float) -> "Midline":
         """Moved down by some cap heights, and for text of another size."""
         shift = self.frame(self.columns)[1] * CAP_HEIGHT * drop
         return replace(
             self, points=self.points + np.column_stack([shift.real, shift.imag]), cap_heights=self.cap_heights * scale
         )
 
-    def lengthened(self, reach: float) -> "Line":
+    def lengthened(self, reach: float) -> "Midline":
         """Straight on at both ends, by some cap heights."""
         along = self.points[-1] - self.points[0]
         ends = self.points[[0, -1]] + np.outer(self.cap_heights[[0, -1]] * (-reach, reach), along / np.hypot(*along))
@@ -65,7 +68,7 @@ class Line:
         return xs + 1j * ys, heights * (1j * along / abs(along) / CAP_HEIGHT)
 
 
-def cut_strip(pyramid: Pyramid, line: Line) -> Pixels:
+def cut_strip(pyramid: Pyramid, line: Midline) -> Pixels:
     """Row × column, with the text lighter than its background. What lies beyond the picture is background."""
     step = float(line.cap_heights[0] + line.cap_heights[-1]) / (2 * CAP_HEIGHT)
     level = max(int(math.log2(step / SHARP_UP_TO)), 0)
@@ -104,5 +107,5 @@ def evened(strip: Pixels) -> Floats:
     deviation = np.sqrt(np.maximum(square - mean * mean, 0))
     strongest = cv2.dilate(deviation[None], np.ones((1, SHADOW_REACH), np.uint8))[0]
     levels -= mean
-    levels /= np.maximum(deviation, SHADOW_SHARE * strongest) + FAINTEST
+    levels /= np.maximum(deviation, SHADOW_SHARE * strongest) + DEVIATION_FLOOR
     return levels

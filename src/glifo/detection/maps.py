@@ -9,12 +9,12 @@ from glifo.arrays import Floats, Pixels
 
 ROW_STEP, COLUMN_STEP = 2, 4
 """Pixels for each place of a map."""
-GRAIN = 16
+COARSEST_STRIDE = 16
 """The network's coarsest stride. The sides of its input are multiples of it."""
 USUAL_CAP_HEIGHT = 12
 
-CONTRAST_REACH = 21  # pixels
-FAINTEST = 6  # grey levels added to every contrast, so that grain and show-through stay fainter than ink
+CONTRAST_SIDE = 21  # pixels
+CONTRAST_FLOOR = 6  # grey levels added to every contrast, so that grain and show-through stay fainter than ink
 
 
 class Maps(NamedTuple):
@@ -34,7 +34,7 @@ class Maps(NamedTuple):
 
 def contrast(grey: Pixels) -> Floats:
     """The picture less its local mean, over its local contrast."""
-    mean = cv2.blur(grey, (CONTRAST_REACH, CONTRAST_REACH))
-    deviation = cv2.blur(cv2.absdiff(grey, mean), (CONTRAST_REACH, CONTRAST_REACH))
-    gains = cv2.LUT(deviation, 1 / np.arange(FAINTEST, 256 + FAINTEST, dtype=np.float32))
+    mean = cv2.blur(grey, (CONTRAST_SIDE, CONTRAST_SIDE))
+    deviation = cv2.blur(cv2.absdiff(grey, mean), (CONTRAST_SIDE, CONTRAST_SIDE))
+    gains = cv2.LUT(deviation, 1 / np.arange(CONTRAST_FLOOR, 256 + CONTRAST_FLOOR, dtype=np.float32))
     return cv2.multiply(cv2.subtract(grey, mean, dtype=cv2.CV_32F), gains)

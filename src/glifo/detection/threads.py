@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import cv2
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
-def map_on_threads(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+def map_on_threads(work: Callable[[Item], Answer], parts: Sequence[Item]) -> list[Answer]:
     """On as many threads as OpenCV may use. They end with the call, so the program may still fork."""
     if (count := min(cv2.getNumThreads(), len(parts))) < 2:
         return list(map(work, parts))

@@ -11,14 +11,14 @@ from glifo.arrays import Floats, Ints, Pixels
 from glifo.imaging.colour import to_grey
 from glifo.numerics import unit_rows
 
-EXACT = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
+MATCHING = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
 PERFECT = 0.998
 TILED_SHARE = 0.7  # of the inked cells
 VARIED, TILED_SHARE_IF_VARIED = 4, 0.3  # so many different cells do not match by chance
 PROBES = 12
 LARGEST_PROBED = 64 * 64  # a probe costs the square of a cell's area; larger cells are looked for at the corner only
 ORIGINS_TRIED = 3
-FAINTEST = 6  # grey levels
+FAINTEST_EDGE = 6  # grey levels
 RINGING = 0.3  # of the greatest contrast
 REVERSED_BY = 0.01  # correlation; a half block is its own reverse, and keeps the page's polarity
 
@@ -66,7 +66,7 @@ def _origins(grey: Pixels, shapes: Floats, cell: tuple[int, ...]) -> list[tuple[
     if len(grey) < height or grey.shape[1] < width:
         return []
     votes: Counter[tuple[int, int]] = Counter()
-    edges = np.flatnonzero(cv2.absdiff(grey, np.roll(grey, 1, axis=1)) > FAINTEST)
+    edges = np.flatnonzero(cv2.absdiff(grey, np.roll(grey, 1, axis=1)) > FAINTEST_EDGE)
     probes = edges[len(edges) // (2 * PROBES) :: 1 + len(edges) // PROBES] if height * width <= LARGEST_PROBED else ()
     for edge in probes:
         y, x = divmod(int(edge), grey.shape[1])
@@ -74,7 +74,7 @@ def _origins(grey: Pixels, shapes: Floats, cell: tuple[int, ...]) -> list[tuple[
         patches = sliding_window_view(grey[top : y + height, left : x + width], cell)
         correlations = _correlating(patches.reshape(-1, height * width)) @ shapes.T
         matches = abs(correlations).max(axis=1).reshape(patches.shape[:2])
-        exact = np.argwhere(matches > EXACT).tolist()
+        exact = np.argwhere(matches > MATCHING).tolist()
         for down, across in exact:
             votes[(top + down) % height, (left + across) % width] += matches[down, across] / len(exact)
     return [origin for origin, _ in votes.most_common(ORIGINS_TRIED)] or [(0, 0)]
@@ -89,7 +89,7 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     found = found.reshape(rows * columns, -1, height * width)
     lows, highs = found.min(axis=2), found.max(axis=2)
     contrasts = (highs - lows).max(axis=1)
-    inked = np.flatnonzero(contrasts > FAINTEST)
+    inked = np.flatnonzero(contrasts > FAINTEST_EDGE)
     if not inked.size:
         return None
     channels = (highs - lows)[inked].argmax(axis=1)
@@ -99,7 +99,7 @@ def _ink(colours: Pixels, origin: tuple[int, int], shapes: Floats, cell: tuple[i
     stretched = np.where(abs(high - paper) < abs(low - paper), 1 - stretched, stretched)
     matches = _correlating(stretched) @ shapes.T
     upright, reverse = matches.max(axis=1), -matches.min(axis=1)
-    known = np.maximum(upright, reverse) > EXACT
+    known = np.maximum(upright, reverse) > MATCHING
     reversed_ = reverse > upright + REVERSED_BY
     pictures = np.where(reversed_[:, None], 1 - stretched, stretched).reshape(-1, height, width)
     # A cursor, or the edge of a window, is a plain bar; and JPEG leaves faint ripples in empty cells.

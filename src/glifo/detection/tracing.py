@@ -4,11 +4,11 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints
 from glifo.detection.detector import Votes
-from glifo.detection.lines import Line
+from glifo.detection.lines import Midline
 from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, run_starts
 
-MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
-SAME_MIDDLE, SAME_SIZE = 0.3, 1.4  # if their middles and their sizes agree this well
+LINE_MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
+SAME_MIDDLE, SEGMENT_SIZE_RATIO = 0.3, 1.4  # if their middles and their sizes agree this well
 KNOT_SPACING = 7
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
 FEWEST_VOTES = 2
@@ -18,7 +18,7 @@ LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from
 STEADY_SIZE = 400.0  # the same for its size
 
 
-def trace_lines(votes: Votes) -> list[Line]:
+def trace_lines(votes: Votes) -> list[Midline]:
     if not len(votes.xs):
         return []
     page_slope = _page_slope(votes)
@@ -43,7 +43,7 @@ def trace_lines(votes: Votes) -> list[Line]:
     is_bent = (np.bincount(of_knots, strays > STRAIGHT * cap_heights[of_knots]) > 0) | (
         abs(growths) * (rights - lefts) > 2 * STRAIGHT * cap_heights
     )
-    ends = np.column_stack([lefts - MARGIN * cap_heights, rights + MARGIN * cap_heights])
+    ends = np.column_stack([lefts - LINE_MARGIN * cap_heights, rights + LINE_MARGIN * cap_heights])
     chords = np.dstack([ends, centres[:, 1:] + slopes[:, None] * (ends - centres[:, :1])])
 
     traced, bounds = [], [*run_starts(of_knots), len(knots)]
@@ -53,11 +53,11 @@ def trace_lines(votes: Votes) -> list[Line]:
             own = np.r_[bounds[line], bounds[line] : bounds[line + 1], bounds[line + 1] - 1]
             curve, sizes = points[own], heights[own]
             curve[[0, -1]] += np.outer(ends[line] - curve[[0, -1], 0], (1, slopes[line]))
-        traced.append(Line(curve, sizes, bool(light[line] > 0), float(odds[line])))
+        traced.append(Midline(curve, sizes, bool(light[line] > 0), float(odds[line])))
     return traced
 
 
-def within_budget(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+def within_budget(lines: list[Midline]) -> tuple[list[Midline], list[Midline]]:
     """The lines that are worth reading, and the rest. A halftone or a field of dots gives no end of unlikely ones."""
     unlikely = sorted((line for line in lines if line.odds < LIKELY), key=lambda line: -line.odds)
     count = int(np.searchsorted(np.cumsum([line.width for line in unlikely]), UNLIKELY_COLUMNS))
@@ -66,15 +66,15 @@ def within_budget(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return [line for line in lines if line.odds >= LIKELY] + unlikely[:count], unlikely[count:]
 
 
-def text_boxes(lines: list[Line]) -> Floats:
+def text_boxes(lines: list[Midline]) -> Floats:
     """Of about a word each, along the lines that are as long as that."""
     ends = np.array([(*line.points[0], *line.points[-1], line.cap_heights[0]) for line in lines]).reshape(-1, 5)
     starts, stops, sizes = ends[:, :2] @ (1, 1j), ends[:, 2:4] @ (1, 1j), ends[:, 4]
     lengths = abs(stops - starts) / sizes
-    counts = ((lengths - 2 * MARGIN) // WORD).clip(0).astype(int)
+    counts = ((lengths - 2 * LINE_MARGIN) // WORD).clip(0).astype(int)
     own = np.repeat(np.arange(len(lines)), counts)
     shares = (
-        MARGIN + (lengths - 2 * MARGIN)[own] * (ranks_in_runs(own) + np.array([[0], [1]])) / counts[own]
+        LINE_MARGIN + (lengths - 2 * LINE_MARGIN)[own] * (ranks_in_runs(own) + np.array([[0], [1]])) / counts[own]
     ) / lengths[own]
     left, right = starts[own] + shares * (stops - starts)[own]
     tops, bottoms = np.sort([left.imag, right.imag], axis=0) + np.outer((-0.7, 0.7), sizes[own])
@@ -102,11 +102,11 @@ def _joined(votes: Votes, page_slope: float) -> Ints:
     lefts, rights = extents(votes.xs - votes.reach, votes.xs + votes.reach, segments)
     tops, bottoms = extents(votes.middles, votes.middles, segments)
     one, other = overlapping_pairs(
-        lefts - MARGIN * sizes, tops - sizes / 2, rights + MARGIN * sizes, bottoms + sizes / 2
+        lefts - LINE_MARGIN * sizes, tops - sizes / 2, rights + LINE_MARGIN * sizes, bottoms + sizes / 2
     )
     meeting = (np.maximum(lefts[one], lefts[other]) + np.minimum(rights[one], rights[other])) / 2
     slopes = _slopes(votes, votes.middles, segments, page_slope)
     first, second = (ys[each] + slopes[each] * (meeting - xs[each]) for each in (one, other))
     smaller, larger = np.sort([sizes[one], sizes[other]], axis=0)
-    agree = (abs(first - second) < SAME_MIDDLE * smaller) & (larger < SAME_SIZE * smaller)
+    agree = (abs(first - second) < SAME_MIDDLE * smaller) & (larger < SEGMENT_SIZE_RATIO * smaller)
     return components(len(sizes), one[agree], other[agree])

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
+from glifo.blocks import Box
 from glifo.detection.pyramid import Pyramid
-from glifo.document import Box
 
 LARGEST_CROP, CROP_MARGIN = 48, 12  # pixels: of the shorter side, and of the paper that is added around it
 

@@ -12,7 +12,7 @@ from glifo.arrays import Array, Floats
 from glifo.kernel.checks import as_counts
 
 
-class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class BaseClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Validation, and every prediction that follows from `predict_proba`."""
 
     classes_: Array

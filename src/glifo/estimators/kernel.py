@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from glifo.arrays import Floats
 from glifo.errors import UsageError
-from glifo.estimators.classifier import Classifier
+from glifo.estimators.classifier import BaseClassifier
 from glifo.estimators.samples import dense, in_dense_blocks, merged, sparse_rows, stacked
 from glifo.estimators.sparse_kernel import SparseKernel
 from glifo.files import MEGABYTE
@@ -18,7 +18,7 @@ from glifo.kernel import Gaussian, Linear, Perceptron, Polynomial, Precomputed
 from glifo.kernel.perceptron import Rule
 
 
-class KernelPerceptron(Classifier):
+class KernelPerceptron(BaseClassifier):
     """`glifo.kernel.Perceptron`, with the parameters of `SVC`. The fitted one is `perceptron_`.
 
     `kernel` is "rbf" (or "gaussian"), "poly", "linear", "precomputed", or a function from two batches of samples, which

@@ -12,13 +12,13 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils.multiclass import unique_labels
 
 from glifo.arrays import Array, Floats, Ints
-from glifo.estimators.classifier import Classifier
+from glifo.estimators.classifier import BaseClassifier
 from glifo.estimators.samples import dense, in_dense_blocks, merged, rows_at_once
 from glifo.nn import Activation, Network, Settings, Trainer
-from glifo.nn.examples import Examples
+from glifo.nn.training.examples import Examples
 
 
-class NetworkClassifier(Classifier):
+class NetworkClassifier(BaseClassifier):
     """`glifo.nn.Network`, with the parameters of `MLPClassifier`. The fitted one is `network_`.
 
     `activation` is one for all hidden layers, or a list with one for each, and optionally one more in place of the

@@ -8,9 +8,9 @@ import numpy as np
 from glifo.arrays import Floats, Pixels
 from glifo.errors import UsageError
 from glifo.evaluation.results import MAX_MISTAKES, Evaluation, Mistake
-from glifo.recognition.isolating import isolate
 from glifo.recognition.model import Model
 from glifo.recognition.windows import Isolated
+from glifo.recognition.windows.isolating import isolate
 from glifo.teaching.glyph_sets import GlyphSet
 from glifo.teaching.sources.typefaces import Typeface, cell_scores
 

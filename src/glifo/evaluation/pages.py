@@ -9,16 +9,16 @@ import cv2
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from glifo.arrays import Pixels
-from glifo.document import Box, Glyph
+from glifo.blocks import Box, Glyph
 from glifo.evaluation.doubts import count_doubts
 from glifo.evaluation.results import MAX_MISTAKES, Evaluation, Mistake, PageCounts
 from glifo.reading import read
 from glifo.recognition.model import Model
 from glifo.teaching.transcripts import Page
 
-NEIGHBOURS = 3  # a mistake's picture reaches this many glyph heights to either side
+EXCERPT_REACH = 3  # a mistake's picture reaches this many glyph heights to either side
 PICTURE_HEIGHT = 48
-FRAME = (230, 40, 40)
+FRAME_COLOUR = (230, 40, 40)
 
 
 def evaluate_page(page: Page, model: Model) -> Evaluation:
@@ -67,8 +67,8 @@ def _piece(pixels: Pixels, glyph: Glyph, *, framed: bool) -> Pixels | None:
     """The glyph among its neighbours."""
     box = glyph.box
     size = max(box.height, box.width, PICTURE_HEIGHT // 4)
-    left, top = max(box.left - NEIGHBOURS * size, 0), max(box.top - size // 2, 0)
-    piece = pixels[top : box.bottom + size // 2, left : box.right + NEIGHBOURS * size]
+    left, top = max(box.left - EXCERPT_REACH * size, 0), max(box.top - size // 2, 0)
+    piece = pixels[top : box.bottom + size // 2, left : box.right + EXCERPT_REACH * size]
     if not piece.size:
         return None
     scale = PICTURE_HEIGHT / len(piece)
@@ -77,5 +77,5 @@ def _piece(pixels: Pixels, glyph: Glyph, *, framed: bool) -> Pixels | None:
     piece = cv2.cvtColor(piece, cv2.COLOR_GRAY2RGB) if piece.ndim == 2 else piece
     if framed:
         frame = Box(*(round((side - origin) * scale) for side, origin in zip(box, (left, top) * 2, strict=True)))
-        cv2.rectangle(piece, (frame.left - 2, frame.top - 2), (frame.right + 1, frame.bottom + 1), FRAME)
+        cv2.rectangle(piece, (frame.left - 2, frame.top - 2), (frame.right + 1, frame.bottom + 1), FRAME_COLOUR)
     return piece

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from glifo import __version__
-from glifo.document import Box, Page
+from glifo.blocks import Box
+from glifo.document import Page
 from glifo.formats.baselines import rotation
 from glifo.formats.format import Format, escape_xml
 

@@ -4,7 +4,8 @@ import math
 from statistics import median
 from typing import NamedTuple
 
-from glifo.document import Block, Box, Line, Page
+from glifo.blocks import Block, Box, Line
+from glifo.document import Page
 
 DESCENDERS = frozenset("gjpqyJQçýÿþµдруфцщДЦЩβγζημξρςφχψ")
 SHORTEST_SPAN = 4  # glyph heights; over less, the rounding of two boxes would pass for a slope

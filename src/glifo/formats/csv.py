@@ -4,7 +4,8 @@ import csv
 import io
 import re
 
-from glifo.document import Page, Table
+from glifo.blocks import Table
+from glifo.document import Page
 from glifo.formats.format import Format
 
 _FORMULA = re.compile(r"\s*[-+=@－＋＝＠]")

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from glifo.document import UNKNOWN, Page
+from glifo.blocks import UNKNOWN
+from glifo.document import Page
 
 # XML cannot hold most control codes at all, and turns the others into spaces unless they are escaped.
 _XML_ESCAPES = (

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from glifo import __version__
-from glifo.document import Box, Line, Page
+from glifo.blocks import Box, Line
+from glifo.document import Page
 from glifo.formats.baselines import baselines, turned
 from glifo.formats.format import Format, escape_xml
 

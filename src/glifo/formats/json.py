@@ -3,7 +3,8 @@
 import json
 from functools import lru_cache
 
-from glifo.document import Glyph, Line, Page
+from glifo.blocks import Glyph, Line
+from glifo.document import Page
 from glifo.formats.format import Format
 
 _dump = json.JSONEncoder(ensure_ascii=False).encode

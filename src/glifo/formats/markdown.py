@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean, median
 
-from glifo.document import Block, Line, Page, Table
+from glifo.blocks import Block, Line, Table
+from glifo.document import Page
+from glifo.document.tables import tables_in
 from glifo.formats.baselines import turned
 from glifo.formats.format import Format
-from glifo.layout.extraction import tables_in
 from glifo.layout.numbering import MARKER
 
 HEADINGS = (1.6, 1.3, 1.14)  # the least size of each level, against the body's

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from glifo.document import Glyph, Line, Page
+from glifo.blocks import Glyph, Line
+from glifo.document import Page
 from glifo.formats.format import Format
 
 _BLACK_ON_YELLOW, _RESET = "\x1b[30;43m", "\x1b[0m"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from glifo.document import Box, Page
+from glifo.blocks import Box
+from glifo.document import Page
 from glifo.formats.format import Format
 
 _COLUMNS = "level page_num block_num par_num line_num word_num left top width height conf text"

@@ -10,11 +10,11 @@ import numpy as np
 
 from glifo import storage
 from glifo.arrays import Array, Floats, Ints
+from glifo.calibration import fit_temperature
 from glifo.errors import TrainingError, UsageError
 from glifo.files import MEGABYTE, StrPath
 from glifo.kernel.budget import within_budget
 from glifo.kernel.cache import Cache, activations_of
-from glifo.kernel.calibration import fit_sharpness
 from glifo.kernel.checks import as_counts, as_labels, as_matrix, as_objects
 from glifo.kernel.kernels import Custom, Gaussian, Kernel, KernelFunction, Precomputed, kernel_from_state, kernel_state
 from glifo.numerics import log_softmax
@@ -203,7 +203,9 @@ class Perceptron:
         labels = as_labels(labels, len(activations))
         if not np.isin(labels, self.classes).all():
             raise UsageError("calibration needs labels that the perceptron has learnt")
-        self._learnt = replace(self.learnt, sharpness=fit_sharpness(activations, np.searchsorted(self.classes, labels)))
+        self._learnt = replace(
+            self.learnt, sharpness=1 / fit_temperature(activations, np.searchsorted(self.classes, labels))
+        )
         return self
 
     def state(self) -> State:
@@ -304,7 +306,7 @@ class Perceptron:
             chosen, weights = within_budget(kernel, start.support[kept], weights, int(self.budget), random)
             kept, settled = kept[chosen], len(chosen)
         if sum(len(labels) for _, labels, _ in trials) >= (FEWEST_TRIALS if start.sharpness else 1):
-            sharpness = fit_sharpness(*map(np.concatenate, zip(*trials, strict=True)))
+            sharpness = 1 / fit_temperature(*map(np.concatenate, zip(*trials, strict=True)))
         support, labels, counts = start.support[kept], start.labels[kept], start.counts[kept]
         self._learnt = replace(
             start, support=support, labels=labels, counts=counts, weights=weights, sharpness=sharpness, settled=settled

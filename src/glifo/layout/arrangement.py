@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.arrays import Ints, Mask
-from glifo.document import Cell, Ruling
+from glifo.blocks import Cell, Ruling
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from glifo.arrays import Array, Floats, Ints
 from glifo.layout.glyphs import Glyphs
 from glifo.numerics import mean_by, sum_by
 
-STIFFNESS = 0.3  # against bends that few glyphs ask for
+BEND_STIFFNESS = 0.3  # against bends that few glyphs ask for
 
 
 def level(glyphs: Glyphs) -> Array:
@@ -14,7 +14,7 @@ def level(glyphs: Glyphs) -> Array:
     steps = np.diff(glyphs.centres)[np.diff(glyphs.strips) == 0]
     turned = glyphs.centres * np.exp(-1j * np.angle(steps.sum()))
     terms = surface_terms(turned, turned)
-    return np.asarray(turned - 1j * terms @ fit_within(terms, turned.imag, glyphs.strips, STIFFNESS))
+    return np.asarray(turned - 1j * terms @ fit_within(terms, turned.imag, glyphs.strips, BEND_STIFFNESS))
 
 
 def surface_terms(points: Array, known: Array) -> Floats:

@@ -10,9 +10,9 @@ from glifo.layout.rows import Rows
 from glifo.numerics import quantile
 
 WIDEST_LEADING = 3.3  # between the middles of a paragraph's lines
-LOOSER = 1.25  # than the usual leading, between paragraphs
-SAME_SIZE = 1.18  # a ratio
-INDENT = (0.8, 5)  # of a paragraph's first line
+PARAGRAPH_BREAK = 1.25  # than the usual leading, between paragraphs
+HEADING_RATIO = 1.18  # a ratio
+FIRST_INDENT = (0.8, 5)  # of a paragraph's first line
 RAGGED = 0.85  # of the widest line: a line that is longer was wrapped
 WIDEST_SPACE = 2.6  # a wider gap is written as two spaces
 
@@ -31,8 +31,8 @@ def _are_parted(rows: Rows) -> Mask:
     """Whether each row but the first is set off from the one above, by space or by size."""
     steps, growth = rows.steps, abs(np.diff(np.log(rows.cap_heights)))
     is_telling = np.diff(rows.bounds) > 3  # the size of a few glyphs is a guess
-    is_resized = (growth > np.log(SAME_SIZE)) & is_telling[1:] & is_telling[:-1]
-    return np.asarray((steps > min(WIDEST_LEADING, LOOSER * quantile(steps, 0.3))) | is_resized)
+    is_resized = (growth > np.log(HEADING_RATIO)) & is_telling[1:] & is_telling[:-1]
+    return np.asarray((steps > min(WIDEST_LEADING, PARAGRAPH_BREAK * quantile(steps, 0.3))) | is_resized)
 
 
 def _are_indented(rows: Rows) -> Mask:
@@ -41,4 +41,4 @@ def _are_indented(rows: Rows) -> Mask:
     indents = (lefts[1:] - np.append(lefts[2:], np.inf)) / rows.cap_heights[1:]
     is_full = rights[1:] - lefts.min() > RAGGED * (rights.max() - lefts.min())
     stops = np.isin(rows.survey.letters[rows.places[rows.bounds[1:-1] - 1]], list('.!?:)”"'))
-    return np.asarray((indents > INDENT[0]) & (indents < INDENT[1]) & is_full & stops)
+    return np.asarray((indents > FIRST_INDENT[0]) & (indents < FIRST_INDENT[1]) & is_full & stops)

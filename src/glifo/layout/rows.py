@@ -9,7 +9,7 @@ from glifo.layout.phrases import ROW_GAP, Phrases
 from glifo.layout.survey import Survey
 from glifo.numerics import mean_by, run_starts
 
-SPACE = 0.2  # cap heights between two strips' glyphs, where the network has seen no gap to judge
+NARROWEST_SPACE = 0.2  # cap heights between two strips' glyphs, where the network has seen no gap to judge
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Rows:
         gaps = np.append(0, (xs - halves)[1:] - (xs + halves)[:-1]) / sizes
         gaps[bounds[:-1]] = np.inf
         follows = np.append(False, np.diff(phrases.of_glyphs[places]) == 0)
-        spaced = np.where(follows, survey.spaced[places], gaps > SPACE)
+        spaced = np.where(follows, survey.spaced[places], gaps > NARROWEST_SPACE)
         lefts, rights = (xs - halves)[bounds[:-1]], (xs + halves)[bounds[1:] - 1]
         middles, cap_heights = mean_by(phrases.points.imag[places], rows), mean_by(sizes, rows)
         return cls(survey, places, rows, gaps, spaced, bounds, lefts, rights, middles, cap_heights)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
-from glifo.document import Cell
+from glifo.blocks import Cell
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids import find_grids
 from glifo.layout.levelling import level

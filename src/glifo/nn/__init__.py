@@ -2,15 +2,15 @@
 
 from glifo.nn.activations import ACTIVATIONS, Activation
 from glifo.nn.alignment import ctc
-from glifo.nn.epochs import Epoch
-from glifo.nn.graph import Graph
-from glifo.nn.graph_training import GraphTrainer
+from glifo.nn.graphs.graph import Graph
+from glifo.nn.graphs.operations import Add, Upsample
+from glifo.nn.graphs.trainer import GraphTrainer
 from glifo.nn.layers import Convolution, Dense, Layer
 from glifo.nn.losses import absolute_error, cross_entropy, logistic, squared_error
 from glifo.nn.network import Gradients, Network
-from glifo.nn.operations import Add, Upsample
-from glifo.nn.settings import Settings
-from glifo.nn.training import Trainer
+from glifo.nn.training.epochs import Epoch
+from glifo.nn.training.settings import Settings
+from glifo.nn.training.trainer import Trainer
 
 __all__ = [
     "ACTIVATIONS",

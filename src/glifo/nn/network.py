@@ -15,16 +15,16 @@ from glifo.errors import UsageError
 from glifo.files import StrPath
 from glifo.nn import checks, states
 from glifo.nn.activations import SOFTMAX, Activation
-from glifo.nn.backpropagation import Backpropagation, stretches
-from glifo.nn.epochs import Epoch, diverged
-from glifo.nn.examples import Examples, Rows
 from glifo.nn.layers import Convolution, Dense, Layer, Plan, Shape
 from glifo.nn.losses import Loss
 from glifo.nn.memory import reuse_freed_blocks
-from glifo.nn.objectives import find_objective, squared_error
 from glifo.nn.parameters import MAX_PARAMETERS, randomize
-from glifo.nn.settings import Settings
-from glifo.nn.training import Trainer
+from glifo.nn.training.backpropagation import Backpropagation, stretches
+from glifo.nn.training.epochs import Epoch, diverged
+from glifo.nn.training.examples import Dataset, Examples
+from glifo.nn.training.objectives import find_objective, squared_error
+from glifo.nn.training.settings import Settings
+from glifo.nn.training.trainer import Trainer
 from glifo.storage import State
 
 FILE_KIND = "network"
@@ -214,7 +214,7 @@ class Network:
     ) -> Gradients:
         """`gradient`, carried on to the inputs, for a network inside a larger loss. Targets are as in `fit`."""
         objective = find_objective(loss, self.layers[-1].activation)
-        rows = Rows.checked((inputs, targets, sample_weight), self.layers, objective)
+        rows = Dataset.checked((inputs, targets, sample_weight), self.layers, objective)
         backpropagation, wanted = Backpropagation(self.layers, self.parameters), rows.target_rows(slice(None))
         total, _, at_sums = backpropagation.run(self.scaled(rows.inputs), wanted, objective, rows.weights)
         return Gradients(total, backpropagation.gradient, self.layers[0].input_gradient(at_sums) * self.input_scale)

@@ -13,7 +13,7 @@ Scope = Literal["shape", "glyph", "line"]
 
 MAX_GLYPH_LENGTH = 32
 MAX_LINE_LENGTH = 10_000
-SLACK = 0.1  # of the usual glyph's height: two readers draw a full stop's box a pixel or two apart
+POINT_SLACK = 0.1  # of the usual glyph's height: two readers draw a full stop's box a pixel or two apart
 _NO_TEXT = {"Cc", "Cs", "Zl", "Zp"}  # control codes, halves of surrogate pairs, and line ends
 
 
@@ -49,7 +49,7 @@ def glyph_at(proof: Proof, x: float, y: float) -> int | None:
         return None
     starts, ends, point = proof.reading.boxes[:, :2], proof.reading.boxes[:, 2:], np.array([x, y])
     outside = np.maximum(starts - point, point - ends).max(axis=1)
-    near = np.flatnonzero(outside <= SLACK * np.median((ends - starts)[:, 1]))
+    near = np.flatnonzero(outside <= POINT_SLACK * np.median((ends - starts)[:, 1]))
     offsets = np.abs((starts[near] + ends[near]) / 2 - point).sum(axis=1)
     return int(near[offsets.argmin()]) if near.size else None
 

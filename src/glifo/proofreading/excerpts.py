@@ -3,7 +3,8 @@
 import textwrap
 from typing import Literal, NamedTuple
 
-from glifo.document import Box, Glyph, Page
+from glifo.blocks import Box, Glyph
+from glifo.document import Page
 
 
 class Excerpt(NamedTuple):

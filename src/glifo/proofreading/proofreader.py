@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from glifo.errors import UsageError
 from glifo.imaging.opening import Picture
-from glifo.proofreading import alike
-from glifo.proofreading.alike import Alike
 from glifo.proofreading.corrections import Correction, glyph_at, with_line
 from glifo.proofreading.proofs import Proof
-from glifo.proofreading.shapes import Shapes
-from glifo.proofreading.sighting import Sighting, sight
+from glifo.proofreading.shapes import Shapes, alike
+from glifo.proofreading.shapes.alike import Alike
+from glifo.proofreading.shapes.windows import Sighting, sight
 from glifo.recognition.model import Model
 
 

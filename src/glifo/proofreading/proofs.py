@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from glifo.arrays import Ints, Mask
-from glifo.document import UNKNOWN, Glyph, Page
+from glifo.blocks import UNKNOWN, Glyph
+from glifo.document import Page
 from glifo.proofreading.linking import link
 from glifo.proofreading.structure import page_of
 

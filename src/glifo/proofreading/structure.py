@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Ints, Mask
-from glifo.document import Block, Box, Glyph, Line, Page
+from glifo.blocks import Block, Box, Glyph, Line
+from glifo.document import Page
 
 _NO_GLYPH = -1
 
 
-class _Piece(NamedTuple):
+class _Segment(NamedTuple):
     text: str
     glyph: int
     spaces_before: int
@@ -46,7 +47,7 @@ def page_of(text: str, spans: Ints, settled: Mask, read: Page) -> Page:
     return replace(read, blocks=tuple(replace(block, lines=tuple(lines)) for block, lines in blocks))
 
 
-def _lines(text: str, spans: Ints) -> Iterator[tuple[int, list[_Piece]]]:
+def _lines(text: str, spans: Ints) -> Iterator[tuple[int, list[_Segment]]]:
     """Those that are not blank, each with the number of blank ones before it."""
     owners = np.full(len(text), _NO_GLYPH)
     for glyph, (start, end) in enumerate(spans.tolist()):
@@ -58,7 +59,7 @@ def _lines(text: str, spans: Ints) -> Iterator[tuple[int, list[_Piece]]]:
             for glyph, run in groupby(owners[position : position + len(word)].tolist()):
                 part = text[position : (position := position + len(list(run)))]
                 for each in part if glyph == _NO_GLYPH else [part]:
-                    pieces.append(_Piece(each, glyph, len(spaces)))
+                    pieces.append(_Segment(each, glyph, len(spaces)))
                     spaces = ""
         yield match[1].count("\n"), pieces
 

@@ -46,7 +46,7 @@ __all__ = [
 pytesseract = sys.modules[__name__]
 tesseract_cmd = "tesseract"
 
-MAX_LIST_BYTES = 16 * MEGABYTE
+MAX_IMAGE_LIST_BYTES = 16 * MEGABYTE
 
 _WRITERS: dict[str, Callable[[Document, str], str]] = {
     "txt": lambda document, name: render(document),
@@ -210,7 +210,7 @@ def _read(image: Source, settings: Config) -> Document:
     try:
         sources: list[Source] = [image]
         if isinstance(image, str | os.PathLike) and Path(image).suffix.lower() == ".txt":  # a list of pictures
-            sources = list(filter(None, map(str.strip, read_text(image, MAX_LIST_BYTES).splitlines())))
+            sources = list(filter(None, map(str.strip, read_text(image, MAX_IMAGE_LIST_BYTES).splitlines())))
         pages = (page for source in sources for page in read_pages(source, settings.model, charset=settings.charset))
         return Document(tuple(segmented(page, number, settings) for number, page in enumerate(pages, 1)))
     except GlifoError as error:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
-from glifo.document import Block, Box, Glyph, Line, Page
+from glifo.blocks import Block, Box, Glyph, Line
+from glifo.document import Page
 from glifo.formats.baselines import rotation, turned
 from glifo.pytesseract.config import Config
 

@@ -15,6 +15,7 @@ RULES = "_—─═▀▄"  # what a piece of a rule is taken for
 JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬╟╢╤╧╭╮╰╯"
 BOX_DRAWING = range(0x2500, 0x25A0)
 
+SCRIPTS = ("LATIN", "CYRILLIC", "GREEK")  # as Unicode's names start
 _CYRILLIC = "АA ВB ЕE ЅS ІI ЈJ КK МM НH ОO РP СC ТT ХX аa еe ѕs іi јj оo рp сc уy хx ЁË ёë ЇÏ їï"
 _GREEK = "ΑA ΒB ΕE ΖZ ΗH ΙI ΚK ΜM ΝN ΟO ΡP ΤT ΥY ΧX οo όó ΪÏ ΫŸ ΓГ ΠП ΦФ κк μµ"
 SHAPES = {pair[0]: pair[1] for pair in f"{_CYRILLIC} {_GREEK} ÐĐ".split()}

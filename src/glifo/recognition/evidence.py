@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.blocks import Box, Cell, Ruling
 from glifo.detection.view import View
-from glifo.document import Box, Cell, Ruling
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
-from glifo.layout.lattice import Lattice
+from glifo.layout.grids.lattice import Lattice
 from glifo.recognition.model import Model
 from glifo.recognition.naming import seen
 from glifo.recognition.windows import NATURAL_PITCH, Geometry

@@ -11,17 +11,17 @@ import numpy as np
 
 from glifo import storage
 from glifo.arrays import Array, Floats, Ints, Pixels
+from glifo.blocks import UNKNOWN
 from glifo.detection.lines import STRIP_HEIGHT
-from glifo.document import UNKNOWN
 from glifo.errors import ModelError, UsageError
 from glifo.files import StrPath
 from glifo.numerics import log_softmax
 from glifo.recognition.alphabets import SHAPES
-from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson, LessonKind, packed, unpacked
 from glifo.recognition.line_network import EAGERNESS, FEATURE_STEP, LineNetwork, Trait
-from glifo.recognition.novelty import Horizon
 from glifo.recognition.windows import Geometry, Isolated
+from glifo.recognition.windows.features import FEATURES
+from glifo.recognition.windows.novelty import Novelty
 
 NOTHING = ""
 """The class of a window with no glyph centred in it. A space is the class of a cell that holds only dirt."""
@@ -30,9 +30,8 @@ SUFFIX = ".bin"
 BUILT_IN = ("print", "digits")
 HANDS = "hands"  # the line network that locates glyphs by themselves: that of `print`, trained further on handwriting
 MAX_WINDOW_SIDE = 512
-WINDOWS_AT_ONCE = 4096  # bounds the memory that features and distances take
+SCORED_AT_ONCE = 4096  # bounds the memory that features and distances take
 
-_FOLDER = Path(__file__).parents[1] / "models"
 # The name in the file, and where the class lives. Reading imports only the library that it needs.
 _CLASSIFIERS = {
     "line network": ("glifo.recognition.line_network", "LineNetwork"),
@@ -60,7 +59,7 @@ class Tiles:
     classes: Ints
     """Each cell's place in the model's alphabet."""
     baseline: float
-    tall: float
+    cap_height: float
     key: str = ""
     """The key of the lesson that they came with."""
 
@@ -70,7 +69,7 @@ class Model:
     """Never changed once made, so threads may share it. Teaching makes a new one."""
 
     alphabet: tuple[str, ...]
-    """The text of each of the classifier's outputs, then UNKNOWN where there is a `horizon`.
+    """The text of each of the classifier's outputs, then UNKNOWN where there is a `novelty`.
 
     Otherwise the outputs are followed by the letters whose shapes are among them.
     """
@@ -81,7 +80,7 @@ class Model:
     """The entry of `FEATURES` that turns windows into the classifier's input."""
     temperature: float = 1.0
     """Divides the classifier's logits, so that confidences mean what they say."""
-    horizon: Horizon | None = None
+    novelty: Novelty | None = None
     tiles: tuple[Tiles, ...] = ()
     lessons: tuple[Lesson, ...] = ()
     plain: bool = False
@@ -90,17 +89,17 @@ class Model:
     def scores(self, windows: Pixels) -> Floats:
         """Window × class: natural logarithms of calibrated probabilities."""
         scores = np.empty((len(windows), len(self.alphabet)), np.float32)
-        for start in range(0, len(windows), WINDOWS_AT_ONCE):
-            part = slice(start, start + WINDOWS_AT_ONCE)
+        for start in range(0, len(windows), SCORED_AT_ONCE):
+            part = slice(start, start + SCORED_AT_ONCE)
             scores[part] = self._scores(windows[part])
         return scores
 
     def _scores(self, windows: Pixels) -> Floats:
         assert not isinstance(self.classifier, LineNetwork)
         known = log_softmax(self.classifier.logits(FEATURES[self.features](windows)) / self.temperature)
-        if self.horizon is None:
+        if self.novelty is None:
             return self.with_twins(known)
-        odds = self.horizon.log_odds(windows)[:, None]
+        odds = self.novelty.log_odds(windows)[:, None]
         return np.asarray(np.hstack([known, odds]) - np.logaddexp(0, odds))
 
     def with_twins(self, scores: Floats) -> Floats:
@@ -140,7 +139,7 @@ class Model:
         for tiles in self.tiles:
             if earlier := sets.get(size := (*tiles.cells.shape[1:], tiles.baseline)):
                 cells, classes = np.vstack([earlier.cells, tiles.cells]), np.append(earlier.classes, tiles.classes)
-                tiles = Tiles(cells, classes, tiles.baseline, max(earlier.tall, tiles.tall))
+                tiles = Tiles(cells, classes, tiles.baseline, max(earlier.cap_height, tiles.cap_height))
             sets[size] = tiles
         return tuple(sets.values())
 
@@ -156,7 +155,7 @@ class Model:
             "geometry": _fields(self.geometry),
             "classifier": {"kind": self.classifier_kind, "state": self.classifier.state()},
             "temperature": float(self.temperature),
-            "horizon": self.horizon and _fields(self.horizon),
+            "novelty": self.novelty and _fields(self.novelty),
             "tiles": [_fields(tiles) for tiles in self.tiles],
             "lessons": [_fields(each) | {"strips": each.strips and packed(each.strips)} for each in self.lessons],
         }
@@ -178,7 +177,7 @@ def load(source: Model | StrPath | BinaryIO = "print") -> Model:
 def locate(name: StrPath) -> Path:
     """The file that `load` opens for a name. A built-in name wins: `digits.bin` or `./digits` is the user's own."""
     if isinstance(name, str) and name in BUILT_IN:
-        return _FOLDER / f"{name}{SUFFIX}"
+        return storage.BUILT_IN_FOLDER / f"{name}{SUFFIX}"
     for path in (name, f"{os.fspath(name)}{SUFFIX}"):
         if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (pathlib raises on odd names)
             return Path(path)
@@ -193,7 +192,7 @@ def is_model_file(path: Path) -> bool:
 
 @cache
 def _built_in(name: str) -> Model:
-    return load(_FOLDER / f"{name}{SUFFIX}")
+    return load(storage.BUILT_IN_FOLDER / f"{name}{SUFFIX}")
 
 
 def _fields(value: Any) -> storage.State:
@@ -202,26 +201,36 @@ def _fields(value: Any) -> storage.State:
 
 
 def _build(state: storage.State) -> Model:
+    if "horizon" in state:
+        _migrate_format_1(state)
     library, name = _CLASSIFIERS[state["classifier"]["kind"]]
     geometry = state["geometry"]
     parts = {
         "alphabet": tuple(state["alphabet"]),
         "geometry": Geometry(**geometry) if "pitch" in geometry else Isolated(**geometry),
         "classifier": getattr(import_module(library), name).from_state(state["classifier"]["state"]),
-        "horizon": None if state["horizon"] is None else Horizon(**state["horizon"]),
+        "novelty": None if state["novelty"] is None else Novelty(**state["novelty"]),
         "tiles": tuple(Tiles(**tiles) for tiles in state["tiles"]),
         "lessons": tuple(map(_lesson, state["lessons"])),
     }
-    state.pop("bearings", None)  # format 1 told spaces by them
     model = Model(**state | parts)
     _check(model)
     return model
 
 
+def _migrate_format_1(state: storage.State) -> None:
+    state["novelty"] = state.pop("horizon")
+    state.pop("bearings", None)  # by which it told spaces
+    for part in (state["geometry"], *state["tiles"]):
+        if "tall" in part:
+            part["cap_height"] = part.pop("tall")
+    for lesson in state["lessons"]:
+        if "strips" not in lesson and lesson["kind"] == "page" and " " in lesson["texts"]:
+            lesson["has_margins"] = False  # it kept what a transcript left out as examples of dirt
+
+
 def _lesson(state: storage.State) -> Lesson:
     strips = unpacked(state["strips"]) if state.get("strips") else ()
-    if "strips" not in state and state["kind"] == "page" and " " in state["texts"]:
-        state["has_margins"] = False  # format 1 kept what a transcript left out as examples of dirt
     return replace(Lesson(**state), texts=tuple(state["texts"]), strips=strips)
 
 
@@ -234,9 +243,9 @@ def _check(model: Model) -> None:
     if isinstance(geometry, Geometry):
         _require(0 < geometry.pitch <= geometry.width and _is_line(geometry, geometry.height), "geometry")
     _require(0 < model.temperature < np.inf, "temperature")
-    if model.horizon:
-        _require(model.alphabet[-1] == UNKNOWN and 0 < model.horizon.radius < np.inf, "horizon")
-        _require(_are_pictures(model.horizon.examples) and model.horizon.examples.shape[1:] == window, "horizon")
+    if model.novelty:
+        _require(model.alphabet[-1] == UNKNOWN and 0 < model.novelty.radius < np.inf, "novelty")
+        _require(_are_pictures(model.novelty.examples) and model.novelty.examples.shape[1:] == window, "novelty")
     for tiles in model.tiles:
         _require(_are_pictures(tiles.cells) and _is_line(tiles, tiles.cells.shape[1]), "tiles")
         _require(tiles.classes.shape == (len(tiles.cells),) and tiles.classes.dtype.kind in "iu", "tiles")
@@ -256,7 +265,7 @@ def _check(model: Model) -> None:
         probe = network.logits(FEATURES[model.features](np.full((1, *window), 255, np.uint8)))
     beyond = model.alphabet[probe.shape[1] :]
     _require(probe.shape[1] <= classes and np.isfinite(probe).all(), "classifier")
-    _require(beyond == (UNKNOWN,) if model.horizon else all(text in SHAPES for text in beyond), "classifier")
+    _require(beyond == (UNKNOWN,) if model.novelty else all(text in SHAPES for text in beyond), "classifier")
 
 
 def _are_texts(texts: tuple[str, ...]) -> bool:
@@ -268,7 +277,7 @@ def _are_pictures(array: Array) -> bool:
 
 
 def _is_line(line: Geometry | Tiles, height: int) -> bool:
-    return 0 < line.baseline <= height and 0 < line.tall <= height
+    return 0 < line.baseline <= height and 0 < line.cap_height <= height
 
 
 def _require(holds: object, part: str) -> None:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.detection.lines import Line
+from glifo.blocks import Cell
+from glifo.detection.lines import Midline
 from glifo.detection.pyramid import Pyramid
 from glifo.detection.tiling import Tiling, find_tiling
-from glifo.document import Cell
 from glifo.numerics import log_softmax
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.line_network import LineNetwork
-from glifo.recognition.locating import read_places
+from glifo.recognition.locating.strips import read_places
 from glifo.recognition.model import NOTHING, Model, Tiles
 from glifo.recognition.windows import Geometry, cut_windows
 
@@ -32,9 +32,9 @@ def _evidence(tiling: Tiling, tiles: Tiles, model: Model) -> Evidence:
     cells = tiling.levels.reshape(len(tiling.copies), height, -1, width).swapaxes(1, 2)
     rows, columns = np.nonzero(cells.any(axis=(2, 3)))
     centres, baselines = (columns + 0.5) * width, rows * height + tiles.baseline
-    windows = cut_windows(tiling.levels, centres, baselines, width, tiles.tall, model.geometry)
+    windows = cut_windows(tiling.levels, centres, baselines, width, tiles.cap_height, model.geometry)
     if isinstance(model.classifier, LineNetwork):
-        scores = line_scores(tiling.levels, centres, baselines, tiles.tall, model)
+        scores = line_scores(tiling.levels, centres, baselines, tiles.cap_height, model)
     else:
         scores = model.scores(windows)
     if NOTHING in model.alphabet:
@@ -57,10 +57,10 @@ def _evidence(tiling: Tiling, tiles: Tiles, model: Model) -> Evidence:
     )
 
 
-def line_scores(levels: Pixels, centres: Floats, baselines: Floats, tall: float, model: Model) -> Floats:
+def line_scores(levels: Pixels, centres: Floats, baselines: Floats, cap_height: float, model: Model) -> Floats:
     """What a line network reads at these places of a picture of ink, which are in reading order."""
-    ends, rows = (-tall, levels.shape[1] + tall), np.unique(baselines)
-    lines = [Line(np.column_stack([ends, [y - tall / 2] * 2]), np.full(2, tall), True) for y in rows]
+    ends, rows = (-cap_height, levels.shape[1] + cap_height), np.unique(baselines)
+    lines = [Midline(np.column_stack([ends, [y - cap_height / 2] * 2]), np.full(2, cap_height), True) for y in rows]
     columns = [np.interp(centres[baselines == y], ends, line.columns) for y, line in zip(rows, lines, strict=True)]
     return model.with_twins(read_places(Pyramid(levels), lines, columns, model).scores)
 

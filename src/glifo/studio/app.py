@@ -12,19 +12,19 @@ from pydantic import Base64Bytes
 from starlette.types import ASGIApp
 
 import glifo
-from glifo.document import Box
+from glifo.blocks import Box
 from glifo.errors import GlifoError, OutputError
 from glifo.proofreading.corrections import checked
 from glifo.proofreading.edits import Edit
 from glifo.proofreading.excerpts import excerpts, text_within
-from glifo.studio import exports, steps, views
+from glifo.studio import exports, views
 from glifo.studio.guard import guarded
-from glifo.studio.shelf import safe_stem
-from glifo.studio.tutor import Tutor, Wishes
-from glifo.studio.uploads import NamedBytes
+from glifo.studio.model_store import safe_stem
+from glifo.studio.teaching import Teacher, Wishes
 from glifo.studio.views import Json
 from glifo.studio.wording import for_page
-from glifo.studio.workspace import Workspace
+from glifo.studio.workspace import Workspace, changes
+from glifo.studio.workspace.uploads import NamedBytes
 
 STATIC = Path(__file__).with_name("static")
 NOT_SAVED = 507  # tells the page to keep what it sent, and to try again
@@ -38,13 +38,13 @@ def _box(left: int, top: int, right: int, bottom: int) -> Box:
     return Box(left, top, right, bottom)
 
 
-Content = Annotated[bytes, Depends(_content)]
+RequestBody = Annotated[bytes, Depends(_content)]
 Region = Annotated[Box, Depends(_box)]
 Name = Annotated[str, Query(max_length=300)]
 """What the user calls something. It is shown, and never opened."""
 
 
-def make_app(workspace: Workspace, tutor: Tutor) -> ASGIApp:
+def make_app(workspace: Workspace, teacher: Teacher) -> ASGIApp:
     app = FastAPI(openapi_url=None)  # its documentation pages would load scripts from the network
 
     @app.exception_handler(GlifoError)
@@ -61,11 +61,11 @@ def make_app(workspace: Workspace, tutor: Tutor) -> ASGIApp:
     # Large answers are wrapped by hand, since FastAPI's own encoder takes ten times as long over them.
     @app.get("/api/state")
     def state() -> Response:
-        return JSONResponse(views.state(workspace, tutor.run))
+        return JSONResponse(views.state(workspace, teacher.run))
 
     _route_document(app, workspace)
     _route_page(app, workspace)
-    _route_models(app, workspace, tutor)
+    _route_models(app, workspace, teacher)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which modules refuse
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return guarded(app)
@@ -73,16 +73,16 @@ def make_app(workspace: Workspace, tutor: Tutor) -> ASGIApp:
 
 def _route_document(app: FastAPI, workspace: Workspace) -> None:
     @app.post("/api/files")
-    def add_file(name: Name, content: Content) -> Json:
+    def add_file(name: Name, content: RequestBody) -> Json:
         return {"page": workspace.add(name, content)}
 
     @app.delete("/api/files")
     def start_over() -> None:
-        workspace.do(steps.starting_over)
+        workspace.do(changes.starting_over)
 
     @app.delete("/api/pages")
     def remove(keys: Annotated[list[str], Body(min_length=1)]) -> None:
-        workspace.do(lambda contents: steps.removing(contents, keys))
+        workspace.do(lambda contents: changes.removing(contents, keys))
 
     @app.post("/api/history")
     def undo(back: bool = True) -> Json:
@@ -133,11 +133,11 @@ def _route_page(app: FastAPI, workspace: Workspace) -> None:
 
     @app.put("/api/pages/{key}/place")
     def move(key: str, place: Annotated[int, Query(ge=0)]) -> None:
-        workspace.do(lambda contents: steps.moving(contents, key, place))
+        workspace.do(lambda contents: changes.moving(contents, key, place))
 
     @app.post("/api/pages/{key}/reading")
     def read_again(key: str) -> None:
-        workspace.do(lambda contents: steps.rereading(contents, key))
+        workspace.do(lambda contents: changes.rereading(contents, key))
 
     @app.get("/api/pages/{key}/excerpts")
     def blocks_and_tables(key: str) -> list[Json]:
@@ -152,47 +152,47 @@ def _route_page(app: FastAPI, workspace: Workspace) -> None:
         return {"page": workspace.add_part(key, region)}
 
 
-def _route_models(app: FastAPI, workspace: Workspace, tutor: Tutor) -> None:
+def _route_models(app: FastAPI, workspace: Workspace, teacher: Teacher) -> None:
     @app.put("/api/model")
     def use_model(name: Name, every_mark: bool = False, again: str | None = None) -> None:
         workspace.use_model(name, every_mark, again)
 
     @app.get("/api/models")
     def models() -> Response:
-        return JSONResponse(views.models(workspace.shelf))
+        return JSONResponse(views.models(workspace.store))
 
     @app.post("/api/models")
-    def add_model(name: Name, content: Content) -> None:
-        workspace.use_model(workspace.shelf.keep(safe_stem(name), glifo.load(NamedBytes(name, content))))
+    def add_model(name: Name, content: RequestBody) -> None:
+        workspace.use_model(workspace.store.keep(safe_stem(name), glifo.load(NamedBytes(name, content))))
 
     @app.get("/api/models/{name}")
     def model(name: str) -> Response:
-        return FileResponse(workspace.shelf.path(name))
+        return FileResponse(workspace.store.path(name))
 
     @app.put("/api/models/{name}")
     def rename_model(name: str, to: Name) -> None:
         workspace.rename_model(name, to)
-        tutor.follow(name, to)
+        teacher.follow(name, to)
 
     @app.delete("/api/models/{name}")
     def delete_model(name: str) -> None:
         workspace.delete_model(name)
-        tutor.follow(name, None)
+        teacher.follow(name, None)
 
     @app.post("/api/teaching/pages")
     def teach_pages(wishes: Wishes, all_pages: bool = False, doubts: bool = True) -> None:
-        tutor.teach_pages(wishes, all_pages, doubts)
+        teacher.teach_pages(wishes, all_pages, doubts)
 
     @app.post("/api/teaching/files")
     def teach_files(wishes: Wishes, files: Annotated[dict[str, Base64Bytes], Body()], family: Name = "") -> None:
-        tutor.teach_files(wishes, files, family)
+        teacher.teach_files(wishes, files, family)
 
     @app.delete("/api/teaching")
     def cancel_teaching() -> None:
-        tutor.cancel()
+        teacher.cancel()
 
     @app.post("/api/digits")
-    def digits(content: Content) -> Json:
+    def digits(content: RequestBody) -> Json:
         lines = glifo.read(NamedBytes("the drawing", content), "digits").lines
         glyphs = [glyph._asdict() for line in lines for glyph in line.glyphs]
         return {"text": "\n".join(" ".join(line.text.split()) for line in lines), "glyphs": glyphs}

@@ -10,10 +10,10 @@ import cv2
 from glifo.arrays import Pixels
 from glifo.errors import UsageError
 from glifo.formats import format_named
-from glifo.studio.contents import Leaf
-from glifo.studio.shelf import safe_stem
-from glifo.studio.uploads import Uploads
+from glifo.studio.model_store import safe_stem
 from glifo.studio.workspace import Workspace
+from glifo.studio.workspace.contents import Leaf
+from glifo.studio.workspace.uploads import Uploads
 
 
 class Transcript(NamedTuple):

@@ -11,7 +11,7 @@ try:
     import uvicorn
 
     from glifo.studio.app import make_app
-    from glifo.studio.tutor import Tutor
+    from glifo.studio.teaching import Teacher
     from glifo.studio.workspace import Workspace
 except ModuleNotFoundError as cause:
     raise MissingExtraError.of("glifo studio", "studio") from cause
@@ -29,7 +29,7 @@ def serve(folder: Path, port: int, on_ready: Callable[[str], object]) -> None:
         ) from cause
     # asyncio leaves Nagle's algorithm on for a socket made this way, which would hold each answer back by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, closing(Workspace(folder)) as workspace, closing(Tutor(workspace)) as tutor:
-        config = uvicorn.Config(make_app(workspace, tutor), log_level="warning", lifespan="off", ws="none")
+    with listener, closing(Workspace(folder)) as workspace, closing(Teacher(workspace)) as teacher:
+        config = uvicorn.Config(make_app(workspace, teacher), log_level="warning", lifespan="off", ws="none")
         on_ready(f"http://{HOST}:{listener.getsockname()[1]}/")
         uvicorn.Server(config).run([listener])

@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any
 
 from glifo.formats import NAMES, format_named
-from glifo.proofreading import Proof, alike, gallery
+from glifo.proofreading import Proof
+from glifo.proofreading.shapes import alike, gallery
 from glifo.recognition.model import BUILT_IN
 from glifo.studio.exports import png
-from glifo.studio.shelf import Shelf
-from glifo.studio.tutor import Run
+from glifo.studio.model_store import ModelStore
+from glifo.studio.teaching import Run
 from glifo.studio.wording import for_page
 from glifo.studio.workspace import Workspace
 
@@ -20,12 +21,12 @@ Json = dict[str, Any]
 TILES_A_ROW = 18
 TILES_AT_MOST = 300  # in an opened row, and among the shapes to name
 WORDS_OFFERED = 12
-CONTEXT = 8  # characters on each side of a glyph, in a long word
+CONTEXT_CHARACTERS = 8  # characters on each side of a glyph, in a long word
 
 
 def state(workspace: Workspace, run: Run | None) -> Json:
     with workspace.lock:
-        contents, shelf = workspace.contents, workspace.shelf
+        contents, store = workspace.contents, workspace.store
         pages = [
             {
                 "key": key,
@@ -40,12 +41,12 @@ def state(workspace: Workspace, run: Run | None) -> Json:
             }
             for key, entry in contents.pages.items()
         ]
-        problems = shelf.problems()
+        problems = store.problems()
         return {
             "revision": workspace.revision,
-            "model": shelf.usable(contents.setup.model),
+            "model": store.usable(contents.setup.model),
             "everyMark": contents.setup.every_mark,
-            "models": [name for name in shelf.paths() if name not in problems],
+            "models": [name for name in store.paths() if name not in problems],
             "problems": list(map(for_page, problems.values())),
             "formats": {name: format_named(name).suffix for name in NAMES},
             "pages": pages,
@@ -94,7 +95,7 @@ def _offer(workspace: Workspace, key: str) -> Json | None:
 def _word(proof: Proof, glyph: int) -> tuple[str, str, str]:
     """Its part before the glyph, the glyph, and the rest."""
     start, end = proof.spans[glyph].tolist()
-    before, after = proof.text[max(start - CONTEXT, 0) : start], proof.text[end : end + CONTEXT]
+    before, after = proof.text[max(start - CONTEXT_CHARACTERS, 0) : start], proof.text[end : end + CONTEXT_CHARACTERS]
     return re.split(r"\s", before)[-1], proof.texts[glyph], re.split(r"\s", after)[0]
 
 
@@ -122,5 +123,5 @@ def shapes(workspace: Workspace, unnamed: bool, opened: str | None) -> Json:
     }
 
 
-def models(shelf: Shelf) -> list[Json]:
-    return [{"name": name, "builtIn": name in BUILT_IN, **vars(shelf.summary(name))} for name in shelf.paths()]
+def models(store: ModelStore) -> list[Json]:
+    return [{"name": name, "builtIn": name in BUILT_IN, **vars(store.summary(name))} for name in store.paths()]

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Pixels
-from glifo.synthesis.chance import Random
 from glifo.synthesis.faces import PLAIN, SWALLOWED
 from glifo.synthesis.fonts import Font
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import LABEL, Labels, legible
 
 Rectangle = tuple[float, float, float, float]

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
-from glifo.synthesis.chance import Random
 from glifo.synthesis.ink import blurred, gamma
+from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene, legible, moved
 
 SMALLEST_CAPS = 6.8  # pixels: shrinking stops where people can no longer read

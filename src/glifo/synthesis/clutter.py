@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Pixels
+from glifo.synthesis.assets import Assets
 from glifo.synthesis.canvas import FULL, Canvas, Rectangle
-from glifo.synthesis.chance import Random
-from glifo.synthesis.stock import Stock
+from glifo.synthesis.randomness import Random
 
 
-def icon(stock: Stock, rng: Random) -> Pixels:
-    if stock.icons and rng.chance(0.8):
-        return cv2.convertScaleAbs(rng.choice(stock.icons), alpha=rng.uniform(0.5, 1))
+def icon(assets: Assets, rng: Random) -> Pixels:
+    if assets.icons and rng.chance(0.8):
+        return cv2.convertScaleAbs(rng.choice(assets.icons), alpha=rng.uniform(0.5, 1))
     picture, tone, thickness = np.zeros((32, 32), np.uint8), rng.uniform(90, FULL), rng.choice([2, 2, 3, -1])
     match rng.choice(["box", "box", "ring", "chevron", "chevron"]):
         case "box":
@@ -26,12 +26,12 @@ def icon(stock: Stock, rng: Random) -> Pixels:
     return np.ascontiguousarray(np.rot90(picture, rng.choice([0, 0, 1, 2])))
 
 
-def photo(stock: Stock, shape: tuple[int, ...], rng: Random) -> Pixels:
+def photo(assets: Assets, shape: tuple[int, ...], rng: Random) -> Pixels:
     """Some part of a photo or texture, or blotches if there are none."""
-    if not stock.photos or rng.chance(0.1):
+    if not assets.photos or rng.chance(0.1):
         blotches = rng.noise(shape, rng.log_uniform(2, 80))
         return cv2.convertScaleAbs(blotches, alpha=rng.uniform(15, 60), beta=rng.uniform(80, 170))
-    source, zoom = rng.choice(stock.photos), rng.log_uniform(0.7, 3)
+    source, zoom = rng.choice(assets.photos), rng.log_uniform(0.7, 3)
     matrix = cv2.getRotationMatrix2D((0, 0), rng.choice([0, 0, 0, 90, rng.uniform(0, 360)]), 1 / zoom)
     matrix[:, 2] = rng.uniform(0, source.shape[1]), rng.uniform(0, len(source))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -55,7 +55,7 @@ def draw_branch(canvas: Canvas, area: Rectangle, step: int) -> None:
     canvas.background[(top + bottom) // 2 :, left:right:step][:1] = FULL // 2
 
 
-def draw_figure(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def draw_figure(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     """Fill the canvas with something that is no text. `size` is the cap height of the text around."""
     kinds = {
         _photo: 3,
@@ -67,29 +67,29 @@ def draw_figure(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
         _minimap: 0.7,
         _halftone: 1.5,
     }
-    rng.weighted(kinds)(canvas, stock, size, rng)
+    rng.weighted(kinds)(canvas, assets, size, rng)
     for _ in range(2):
         x, y, height = rng.uniform(0, canvas.width / 2), rng.uniform(0, canvas.height), size * rng.log_uniform(0.7, 2)
         canvas.decoy((x, y - height, x + 5 * height, y))
 
 
-def _photo(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
-    canvas.background[:] = photo(stock, canvas.background.shape, rng)
+def _photo(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
+    canvas.background[:] = photo(assets, canvas.background.shape, rng)
 
 
-def _icons(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
-    side, repeated = round(size * rng.log_uniform(1.1, 4)), icon(stock, rng) if rng.chance(0.25) else None
+def _icons(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
+    side, repeated = round(size * rng.log_uniform(1.1, 4)), icon(assets, rng) if rng.chance(0.25) else None
     for top in range(2, canvas.height, round(side * rng.uniform(1.1, 2.5)))[:6]:
         for left in range(2, canvas.width, round(side * rng.uniform(1, 2.2)))[:14]:
-            canvas.paste(icon(stock, rng) if repeated is None else repeated, (left, top, left + side, top + side))
+            canvas.paste(icon(assets, rng) if repeated is None else repeated, (left, top, left + side, top + side))
             if top < 3 * side:
                 canvas.decoy((left, top + 0.15 * side, left + side, top + 0.85 * side))
 
 
-def _tiles(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _tiles(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     """A game's map: a few small patterns, repeated."""
     side = rng.choice([8, 8, 16, 16, 24])
-    sources = (icon(stock, rng) if rng.chance(0.5) else photo(stock, (32, 32), rng) for _ in range(4))
+    sources = (icon(assets, rng) if rng.chance(0.5) else photo(assets, (32, 32), rng) for _ in range(4))
     tiles = np.array([cv2.resize(source, (side, side), interpolation=cv2.INTER_AREA) for source in sources])
     if rng.chance(0.6):
         tiles = (tiles > tiles.mean(axis=(1, 2), keepdims=True)) * np.uint8(rng.uniform(100, FULL))
@@ -100,7 +100,7 @@ def _tiles(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
     canvas.background[:] = np.hstack(np.hstack(tiles[places.astype(int)]))[: canvas.height, : canvas.width]  # type: ignore[call-overload]
 
 
-def _chart(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _chart(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     width, height, step = canvas.width, canvas.height, max(round(size * rng.log_uniform(0.6, 5)), 3)
     for y in range(0, height, 2 * step) if rng.chance(0.5) else ():
         canvas.fill((0, y, width, y + 1), 60)
@@ -121,17 +121,17 @@ def _chart(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
                 canvas.stroke([(x, y), (rng.randrange(width), rng.randrange(height))], tone, thickness)
 
 
-def _barcode(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _barcode(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     bars = (rng.noise((1, int(canvas.width / (size * rng.uniform(0.1, 0.3))) + 1)) > 0) * np.uint8(FULL)
     canvas.paste(bars, (size, size / 2, canvas.width - size, min(size * rng.uniform(2, 9), canvas.height)))
 
 
-def _matrix_code(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _matrix_code(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     modules, side = rng.randint(12, 40), min(canvas.width, canvas.height, size * rng.uniform(4, 14))
     canvas.paste((rng.noise((modules, modules)) > 0) * np.uint8(FULL), (2, 2, side, side))
 
 
-def _minimap(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _minimap(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     """An editor's overview of its file, in which a character is a pixel."""
     rows, columns, step = canvas.height // 2 + 1, min(canvas.width, 110), rng.choice([1, 1, 2])
     ends, starts = 35 + 25 * rng.noise((rows, 1)), abs(8 * rng.noise((rows, 1), 3))
@@ -144,12 +144,12 @@ def _minimap(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
     canvas.paste(spaced.astype(np.uint8), (0, 0, step * columns, step * 2 * rows))
 
 
-def _halftone(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def _halftone(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     ys, xs = np.ogrid[: canvas.height, : canvas.width]
     frequency = 2 * np.pi / rng.uniform(2, 8)
     screen = 128 + 64 * (np.cos(xs * frequency) + np.cos(ys * frequency))
     levels = screen if rng.chance(0.6) else 128 + 70 * rng.noise(screen.shape)
-    canvas.background[:] = (photo(stock, screen.shape, rng) > levels) * np.uint8(FULL)
+    canvas.background[:] = (photo(assets, screen.shape, rng) > levels) * np.uint8(FULL)
 
 
 def marked_paper(shape: tuple[int, ...], size: float, rng: Random) -> Pixels:
@@ -168,7 +168,7 @@ def marked_paper(shape: tuple[int, ...], size: float, rng: Random) -> Pixels:
     return paper
 
 
-def draw_sheet_edge(canvas: Canvas, stock: Stock, size: float, rng: Random) -> None:
+def draw_sheet_edge(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     """A margin: a shadow or a perforation, punched holes that show what lies under the sheet, and tears."""
     plane, tone, radius = canvas.background, rng.uniform(120, FULL), round(size * rng.uniform(0.45, 1))
     x, thickness = round(canvas.width * rng.uniform(0.3, 0.7)), rng.choice([-1, -1, -1, 1])
@@ -176,7 +176,7 @@ def draw_sheet_edge(canvas: Canvas, stock: Stock, size: float, rng: Random) -> N
         cv2.circle(plane, (x, y), radius, tone, thickness, cv2.LINE_AA)
         canvas.decoy((x - radius, y - radius, x + radius, y + radius))
     if rng.chance(0.5):
-        plane *= photo(stock, plane.shape, rng) < rng.uniform(110, 200)
+        plane *= photo(assets, plane.shape, rng) < rng.uniform(110, 200)
     plane[:, :: rng.choice([-1, 1])][:, : rng.randint(0, canvas.width // 4)] = tone
     if rng.chance(0.5):
         plane[:, -3:-1] = (np.arange(canvas.height) // max(radius // 2, 1) % 2 * tone / 2)[:, None]

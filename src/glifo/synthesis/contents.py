@@ -11,11 +11,11 @@ from itertools import islice, pairwise
 import numpy as np
 
 from glifo.synthesis import clutter
+from glifo.synthesis.assets import Assets, Type
 from glifo.synthesis.canvas import FULL, Canvas, Rectangle
-from glifo.synthesis.chance import Random
 from glifo.synthesis.faces import OutlineFace
 from glifo.synthesis.fonts import Font
-from glifo.synthesis.stock import Stock, Type
+from glifo.synthesis.randomness import Random
 
 TOKEN, LINE = re.compile(r"\w+|[^\w\s]+"), re.compile(".+")
 FOREIGN = ((0x4E00, 0x6FFF), (0x3042, 0x3093), (0xAC00, 0xB7FF), (0x5D0, 0x5EA), (0xFE8F, 0xFEF4), (0x10D0, 0x10F0))
@@ -25,7 +25,7 @@ FOREIGN = ((0x4E00, 0x6FFF), (0x3042, 0x3093), (0xAC00, 0xB7FF), (0x5D0, 0x5EA),
 class Panel:
     canvas: Canvas
     type: Type
-    stock: Stock
+    assets: Assets
     rng: Random
     on_screen: bool
 
@@ -58,9 +58,9 @@ class Panel:
     def foreign(self, x: float, baseline: int) -> float:
         """A few glyphs of a script that is not in the alphabet. Returns where they end."""
         rng, font = self.rng, self.type.body
-        if "foreign" not in self.stock.families or not isinstance(font.face, OutlineFace):
+        if "foreign" not in self.assets.families or not isinstance(font.face, OutlineFace):
             return x
-        other, (first, last) = font.in_face(self.stock.family("foreign", rng).styles[0]), rng.choice(FOREIGN)
+        other, (first, last) = font.in_face(self.assets.family("foreign", rng).styles[0]), rng.choice(FOREIGN)
         other.pitch = font.pitch
         text = "".join(filter(other.face.has, (chr(rng.randint(first, last)) for _ in range(rng.randint(1, 8)))))
         for character in text:
@@ -172,7 +172,7 @@ def prose(panel: Panel) -> None:
     words, left, line_height = panel.type.writer.words(), panel.margin(), size * rng.uniform(1.5, 2.3)
     is_justified, is_styled, is_outline = rng.chance(0.4), rng.chance(0.5), isinstance(body.face, OutlineFace)
     code = (
-        body.in_face(panel.stock.family("typed" if rng.chance(0.5) else "code", rng).styles[0])
+        body.in_face(panel.assets.family("typed" if rng.chance(0.5) else "code", rng).styles[0])
         if is_styled and is_outline
         else body
     )
@@ -304,7 +304,7 @@ def controls(panel: Panel) -> None:
                 if rng.chance(0.6):
                     clutter.round_corners(canvas, area, rng.uniform(0.2, 1))
             if has_icon:
-                canvas.paste(clutter.icon(panel.stock, rng), icon)
+                canvas.paste(clutter.icon(panel.assets, rng), icon)
                 canvas.decoy((icon[0], baseline - size, icon[2], baseline))
             x = canvas.width if is_list else area[2] + size * rng.log_uniform(0.3, 6)
 
@@ -404,4 +404,4 @@ def barcode(panel: Panel) -> None:
 
 def figure(panel: Panel) -> None:
     """No text at all."""
-    clutter.draw_figure(panel.canvas, panel.stock, panel.cap_height, panel.rng)
+    clutter.draw_figure(panel.canvas, panel.assets, panel.cap_height, panel.rng)

@@ -33,7 +33,7 @@ NO_INK = np.zeros((0, 0), np.uint8)
 
 
 @dataclass(frozen=True)
-class Glyph:
+class GlyphImage:
     """A picture of `text`, 0 on paper. Its first column is `left` of the pen and `top` rows lie above the baseline."""
 
     text: str
@@ -95,16 +95,16 @@ class Face(ABC):
         """Whether `text` is among `texts`, without listing them."""
 
     @abstractmethod
-    def glyphs(self, text: str, pen: Pen) -> Sequence[Glyph]:
+    def glyphs(self, text: str, pen: Pen) -> Sequence[GlyphImage]:
         """Every picture of a text that the face has."""
 
     def shape(self, text: str) -> list[Shaped]:
         """What the face's ligatures and kerning make of each character."""
         return [PLAIN] * len(text)
 
-    def substitute(self, index: int, pen: Pen) -> Glyph:
+    def substitute(self, index: int, pen: Pen) -> GlyphImage:
         """The glyph that `shape` named in place of a character's own."""
-        return Glyph("", NO_INK, 0, 0, 0)
+        return GlyphImage("", NO_INK, 0, 0, 0)
 
     def heights(self, pen: Pen) -> tuple[float, float]:
         """How far capitals rise, and ascenders or digits if they rise further, in the pen's pixels."""
@@ -141,7 +141,7 @@ class Face(ABC):
         return bool(np.mean(np.isclose(advances, np.median(advances), rtol=0.01)) >= FIXED_PITCH_SHARE)
 
     @cached_property
-    def _sample(self) -> list[Glyph]:
+    def _sample(self) -> list[GlyphImage]:
         texts = list(filter(self.has, map(chr, range(128)))) or sorted(self.texts)[:SAMPLE_OF_TEXTS]
         return [self.glyphs(text, Pen())[0] for text in texts]
 
@@ -154,12 +154,12 @@ class Face(ABC):
 
 
 class BitmapFace(Face):
-    """Glyphs of one size, from a sheet or a bitmap font. `tall` overrides the height measured from them."""
+    """Glyphs of one size, from a sheet or a bitmap font. `cap_height` overrides the height measured from them."""
 
-    def __init__(self, name: str, glyphs: Iterable[Glyph], tall: float | None = None) -> None:
+    def __init__(self, name: str, glyphs: Iterable[GlyphImage], cap_height: float | None = None) -> None:
         self.name = name
-        self._tall = tall
-        self._glyphs: dict[str, list[Glyph]] = {}
+        self._cap_height = cap_height
+        self._glyphs: dict[str, list[GlyphImage]] = {}
         for glyph in glyphs:
             if glyph.text.strip() and glyph.ink.any():
                 self._glyphs.setdefault(glyph.text, []).append(_trimmed(glyph))
@@ -173,15 +173,17 @@ class BitmapFace(Face):
     def has(self, text: str) -> bool:
         return text in self._glyphs
 
-    def glyphs(self, text: str, pen: Pen) -> Sequence[Glyph]:
+    def glyphs(self, text: str, pen: Pen) -> Sequence[GlyphImage]:
         return self._glyphs[text]
 
     def heights(self, pen: Pen) -> tuple[float, float]:
-        return (self._tall, self._tall) if self._tall else super().heights(pen)
+        return (self._cap_height, self._cap_height) if self._cap_height else super().heights(pen)
 
-    def scaled(self, tall: float) -> "BitmapFace":
-        scale = tall / self.heights(Pen())[0]
-        return BitmapFace(self.name, (_scaled(glyph, scale) for each in self._glyphs.values() for glyph in each), tall)
+    def scaled(self, cap_height: float) -> "BitmapFace":
+        scale = cap_height / self.heights(Pen())[0]
+        return BitmapFace(
+            self.name, (_scaled(glyph, scale) for each in self._glyphs.values() for glyph in each), cap_height
+        )
 
     def only(self, names: Mapping[str, str]) -> "BitmapFace":
         """With just these texts, each under its new name."""
@@ -224,7 +226,7 @@ class OutlineFace(Face):
             self._known[text] = bool(index) and self._outline(index) not in (None, self._missing)
         return self._known[text]
 
-    def glyphs(self, text: str, pen: Pen) -> Sequence[Glyph]:
+    def glyphs(self, text: str, pen: Pen) -> Sequence[GlyphImage]:
         return [self._draw(text, self._indices.get(ord(text), 0), pen)]
 
     def shape(self, text: str) -> list[Shaped]:
@@ -241,7 +243,7 @@ class OutlineFace(Face):
             )
         return shaped
 
-    def substitute(self, index: int, pen: Pen) -> Glyph:
+    def substitute(self, index: int, pen: Pen) -> GlyphImage:
         return super().substitute(index, pen) if index == SWALLOWED else self._draw("", index, pen)
 
     def _index_and_advance(self, character: str) -> tuple[int, int]:
@@ -263,7 +265,7 @@ class OutlineFace(Face):
     def _largest(self) -> int:
         return LARGEST_GLYPH * int(self._font.units_per_EM)
 
-    def _draw(self, text: str, index: int, pen: Pen) -> Glyph:
+    def _draw(self, text: str, index: int, pen: Pen) -> GlyphImage:
         try:
             self._take(pen)
             self._font.load_glyph(index, pen.hinting.value | freetype.FT_LOAD_NO_BITMAP)
@@ -285,7 +287,7 @@ class OutlineFace(Face):
         ink = (np.unpackbits(rows, axis=1) * 255 if is_bilevel else rows)[:, : bitmap.width]
         advance = self._slot.linearHoriAdvance / FIXED_ONE * pen.across
         left = self._slot.bitmap_left - round(advance * (pen.stretch - 1) / 2)
-        return Glyph(text, ink, left, self._slot.bitmap_top, advance)
+        return GlyphImage(text, ink, left, self._slot.bitmap_top, advance)
 
     def _take(self, pen: Pen) -> None:
         if pen is not self._pen:
@@ -317,22 +319,22 @@ def _unwrapped(content: bytes) -> bytes:
     return plain.getvalue()
 
 
-def _trimmed(glyph: Glyph) -> Glyph:
+def _trimmed(glyph: GlyphImage) -> GlyphImage:
     ink = np.ascontiguousarray(glyph.ink)
     left, top, width, height = cv2.boundingRect(ink)
     return replace(glyph, ink=ink[top : top + height, left : left + width], left=glyph.left + left, top=glyph.top - top)
 
 
-def _scaled(glyph: Glyph, scale: float) -> Glyph:
+def _scaled(glyph: GlyphImage, scale: float) -> GlyphImage:
     height, width = glyph.ink.shape
     left, right, top, bottom = (
         round(scale * x) for x in (glyph.left, glyph.left + width, glyph.top, glyph.top - height)
     )
     ink = cv2.resize(glyph.ink, (max(right - left, 1), max(top - bottom, 1)), interpolation=cv2.INTER_AREA)
-    return Glyph(glyph.text, np.maximum(ink, 1), left, top, scale * glyph.advance)  # never so faint as to be blank
+    return GlyphImage(glyph.text, np.maximum(ink, 1), left, top, scale * glyph.advance)  # never so faint as to be blank
 
 
-def _height(glyph: Glyph) -> float:
+def _height(glyph: GlyphImage) -> float:
     """How far the ink rises, to a fraction of a pixel."""
     if not glyph.ink.any():
         return max(glyph.top, 1)

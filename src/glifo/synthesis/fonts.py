@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glifo.synthesis.chance import Random
-from glifo.synthesis.faces import Face, Glyph, Hinting, OutlineFace, Pen
+from glifo.synthesis.faces import Face, GlyphImage, Hinting, OutlineFace, Pen
+from glifo.synthesis.randomness import Random
 
 HINTINGS = {Hinting.SLIGHT: 0.36, Hinting.NONE: 0.34, Hinting.OWN: 0.22, Hinting.FULL: 0.06, Hinting.BILEVEL: 0.06}
 SMALLEST_BILEVEL = 7.5  # pixels of cap height; smaller outlines fall apart without grey
@@ -28,7 +28,7 @@ class Spacing:
     """A typewriter's shift key seldom lifts the carriage quite far enough."""
 
 
-class Font(dict[str | int, Sequence[Glyph]]):
+class Font(dict[str | int, Sequence[GlyphImage]]):
     """The pictures of each character and substitute, drawn when first needed. Lengths are in pixels."""
 
     def __init__(self, face: Face, pen: Pen, spacing: Spacing) -> None:
@@ -37,7 +37,7 @@ class Font(dict[str | int, Sequence[Glyph]]):
         self.pitch = self.fitted(face.pitch(pen) / pen.across) if face.fixed_pitch else None
         self.space = self.pitch or self.fitted(spacing.space * self.cap_height)
 
-    def __missing__(self, key: str | int) -> Sequence[Glyph]:
+    def __missing__(self, key: str | int) -> Sequence[GlyphImage]:
         self[key] = self.face.glyphs(key, self.pen) if isinstance(key, str) else [self.face.substitute(key, self.pen)]
         return self[key]
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Pixels
-from glifo.synthesis.chance import Random
+from glifo.synthesis.randomness import Random
 
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 LCD_FILTERS = ([8, 77, 86, 77, 8], [0, 85, 86, 85, 0], [28, 57, 86, 57, 28])  # FreeType's default and light; Skia's

@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, count, islice
 
-from glifo.synthesis.chance import Random
 from glifo.synthesis.faces import BitmapFace, Face
+from glifo.synthesis.randomness import Random
 
 Corpus = Mapping[str, Sequence[str]]
 """Lines of real text, under "code" or the name of their language."""
 
-LOOK_ALIKES = "0O0O0O0Oo1lI1lI1lI|iil!ce,.,.:;'`\"-_~cCoOsSvVwWxXzZuUpPkK5S8B2Z()[]{}rnm"
+CONFUSABLE = "0O0O0O0Oo1lI1lI1lI|iil!ce,.,.:;'`\"-_~cCoOsSvVwWxXzZuUpPkK5S8B2Z()[]{}rnm"
 SLIPS = {"0": "O", "O": "0", "o": "0O", "1": "lI", "l": "1I|", "I": "l1", "5": "S", "S": "5", "8": "B", "B": "8"}
 NAME_ALPHABETS = ("0O1lI", "0Oo1lI" * 3 + string.digits, string.ascii_letters, string.ascii_uppercase, string.digits)
 LOW_LETTERS = "aacceeeemmnnoooorrssuvwxzgpy"
@@ -51,10 +51,28 @@ FIGURES = (
     "AAA##A# ####-####-#### v#.#?.# ###.###.#?.#?? #x @#?.## *#?.## #?°C #?.#V #??K #.#GB 0x#### No.#?? [#?] #. "
     "#.#. #) #?/#? "
 ).split()
-MARKS = ("...", "---", "===", "***", "###", "```", '"""', "'''", "//", "/*", "*/", "});", "],", "},", "]]", "))", "~")
+PUNCTUATION_LINES = (
+    "...",
+    "---",
+    "===",
+    "***",
+    "###",
+    "```",
+    '"""',
+    "'''",
+    "//",
+    "/*",
+    "*/",
+    "});",
+    "],",
+    "},",
+    "]]",
+    "))",
+    "~",
+)
 BORDERS = ("─│┌┐└┘├┤┬┴┼", "─│┌┐└┘├┤┬┴┼", "─│╭╮╰╯├┤┬┴┼", "═║╔╗╚╝╠╣╦╩╬", "═║╔╗╚╝╟╢╤╧╬", "-|+++++++++", "-||||||||||")
 ACCENTED = "áéíóúáéíóúàèñüöäçãõâêîôûëïåßøÁÉÍÓÚÑÜÖÄÇ¿¡"
-SCRIPTS = {"LATIN": 0.55, "CYRILLIC": 0.25, "GREEK": 0.2}
+SCRIPT_SHARES = {"LATIN": 0.55, "CYRILLIC": 0.25, "GREEK": 0.2}
 
 
 class Writer:
@@ -67,7 +85,9 @@ class Writer:
         self._signs = [text for text in known if not text.isalpha() and not "─" <= text <= "▟"] or known
         if face.fixed_pitch:  # where dashes differ by a pixel at most
             self._signs = [text for text in self._signs if text != "–"] or known
-        letters = {name: [text for text in known if unicodedata.name(text, "").startswith(name)] for name in SCRIPTS}
+        letters = {
+            name: [text for text in known if unicodedata.name(text, "").startswith(name)] for name in SCRIPT_SHARES
+        }
         self._scripts = {name: texts for name, texts in letters.items() if texts}
         self._languages = [name for name, lines in corpus.items() if name not in ("code", "en") and self._shows(lines)]
 
@@ -150,14 +170,16 @@ class Writer:
 
     def gibberish(self) -> Iterator[str]:
         rng = self._rng
-        letters = self._scripts[rng.weighted({name: SCRIPTS[name] for name in self._scripts})] if self._scripts else []
+        letters = (
+            self._scripts[rng.weighted({name: SCRIPT_SHARES[name] for name in self._scripts})] if self._scripts else []
+        )
         if not letters or not rng.chance(0.32 * self._oddity):
             letters = [text for text in self._plain if text.isalpha()] or self._plain
             letters += list(filter(self._face.has, ACCENTED)) * rng.chance(0.35 * self._oddity)
         elif rng.chance(0.6):  # accented letters stand among plain ones
             letters = letters + [text for text in letters if text.isascii() or text in ACCENTED] * 2
         small, capitals = ([text for text in letters if case(text)] or letters for case in (str.islower, str.isupper))
-        pools: Sequence[Sequence[str]] = (self._plain, letters, small, capitals, self._signs, LOOK_ALIKES, LIGATURES)
+        pools: Sequence[Sequence[str]] = (self._plain, letters, small, capitals, self._signs, CONFUSABLE, LIGATURES)
         odds = list(accumulate((0.3, 0.14, 0.14, 0.08, 0.07 * self._oddity, 0.17, 0.1)))
         if rng.chance(0.05):  # no letter shows how high the capitals are
             pools, odds = (LOW_LETTERS,), [1]
@@ -215,14 +237,15 @@ class Writer:
             rule = rng.choice("-=_.*~#+") * rng.randint(2, columns)
             lone = rng.choice([*self._plain, *"{}[]()" * 8])
             yield " " * rng.choice([0, 0, 2, 4, 8]) + rng.choice(
-                [art, rule, lone, lone, rng.choice(MARKS), next(words)]
+                [art, rule, lone, lone, rng.choice(PUNCTUATION_LINES), next(words)]
             )
 
     def sparse(self, columns: int) -> Iterator[str]:
         """Closing brackets, a matrix or a diagram: a few marks with much room between them, and no word."""
         rng = self._rng
         marks = rng.choices(
-            rng.choice([MARKS, "{}[]()", string.digits, "/\\|+-" + string.digits, self._plain]), k=rng.randint(1, 6)
+            rng.choice([PUNCTUATION_LINES, "{}[]()", string.digits, "/\\|+-" + string.digits, self._plain]),
+            k=rng.randint(1, 6),
         )
         step, share, across = rng.choice([1, 2, 2, 3, 4, 4, 7]), rng.choice([0, 0.2, 0.5, 1]), rng.randint(1, 8)
         for _ in range(rng.randint(2, 14)):

@@ -11,7 +11,7 @@ from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model, load
 from glifo.teaching.alignment.places import see
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Note, Progress, listed
 from glifo.teaching.recipes.networks import is_dense
 from glifo.teaching.sources.drawing import Choice
@@ -41,7 +41,7 @@ def is_handwriting(pages: Iterable[Page]) -> bool:
     return as_print > POORLY_READ * len(typed) and errors(load("digits")) < FAR_BETTER * as_print
 
 
-def refuse_contradictions(model: Model, options: Options) -> None:
+def refuse_contradictions(model: Model, options: TrainingOptions) -> None:
     def refuse(saved: str, option: str) -> None:
         raise ContradictionError(f"the saved model {saved}, which contradicts {option}; leave that out, or add --fresh")
 

@@ -10,17 +10,17 @@ from numpy.random import Generator
 
 from glifo import nn
 from glifo.arrays import Array, Ints, Pixels
+from glifo.calibration import fit_temperature
 from glifo.errors import InputError
 from glifo.kernel import Perceptron
-from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Model, load
 from glifo.recognition.windows import Isolated
+from glifo.recognition.windows.features import FEATURES
 from glifo.teaching.glyph_sets import GlyphSet, read_glyph_set
 from glifo.teaching.lessons import merge, thin
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Interrupted, Progress
-from glifo.teaching.recipes.calibration import fit_temperature
 from glifo.teaching.recipes.kernel import Stopped, fit_kernel
 from glifo.teaching.recipes.networks import new_network, with_alphabet
 from glifo.teaching.recipes.textbook import backpropagate
@@ -37,7 +37,7 @@ CALIBRATION_GLYPHS = 2000
 UNSEEN = 1.5  # copies warped this much harder than in learning stand in for other people's glyphs
 
 
-def teach_glyph_sets(paths: Sequence[Path], start: Model | None, options: Options, progress: Progress) -> Model:
+def teach_glyph_sets(paths: Sequence[Path], start: Model | None, options: TrainingOptions, progress: Progress) -> Model:
     sets = [read_glyph_set(path) for path in paths]
     geometry = start.geometry if start else sets[0].geometry
     assert isinstance(geometry, Isolated)
@@ -58,7 +58,7 @@ def _lesson(glyphs: GlyphSet, geometry: Isolated) -> Lesson:
     return Lesson(name, "glyphs", glyphs.texts, glyphs.windows_for(geometry), key)
 
 
-def adapt(start: Model, lessons: Sequence[Lesson], options: Options, progress: Progress) -> Model:
+def adapt(start: Model, lessons: Sequence[Lesson], options: TrainingOptions, progress: Progress) -> Model:
     """`start`, taught all these pages, in place of any that it was taught before."""
     others = [lesson for lesson in start.lessons if lesson.kind != "page"]
     if others and all(lesson.kind == "built-in" for lesson in others):
@@ -72,7 +72,7 @@ def _teach(
     geometry: Isolated,
     features: str,
     start: Model | None,
-    options: Options,
+    options: TrainingOptions,
     progress: Progress,
 ) -> Model:
     options = replace(options, plain=options.plain or bool(start and start.plain))
@@ -115,7 +115,7 @@ def _network(
     variants: Callable[[], tuple[Array, Ints]],
     alphabet: Sequence[str],
     start: Model | None,
-    options: Options,
+    options: TrainingOptions,
     progress: Progress,
 ) -> tuple[nn.Network, bool]:
     """The network, and whether it finished."""

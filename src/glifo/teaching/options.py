@@ -7,13 +7,13 @@ from glifo.errors import UsageError
 
 CLASSIFIERS = ("network", "kernel")
 KERNELS = ("poly", "gaussian", "linear")
-MAX_DEGREE = 20
+MAX_TAUGHT_DEGREE = 20
 MAX_LAYERS = 16
 MAX_LAYER_SIZE = 8192
 
 
 @dataclass(frozen=True)
-class Options:
+class TrainingOptions:
     epochs: int | None = None
     """Exactly this many passes over the examples."""
     learning_rate: float | None = None
@@ -65,8 +65,8 @@ class Options:
             return f"--kernel must be one of {', '.join(KERNELS)}, not {self.kernel!r}"
         if self.layers and (len(self.layers) > MAX_LAYERS or not all(0 < n <= MAX_LAYER_SIZE for n in self.layers)):
             return f"--layers takes up to {MAX_LAYERS} sizes from 1 to {MAX_LAYER_SIZE}, as in 128,64"
-        if self.degrees is not None and not (self.degrees and all(0 < n <= MAX_DEGREE for n in self.degrees)):
-            return f"--degree takes a degree or a range from 1 to {MAX_DEGREE}, as in 4 or 1-7"
+        if self.degrees is not None and not (self.degrees and all(0 < n <= MAX_TAUGHT_DEGREE for n in self.degrees)):
+            return f"--degree takes a degree or a range from 1 to {MAX_TAUGHT_DEGREE}, as in 4 or 1-7"
         return None
 
     def _contradiction(self) -> str | None:

@@ -10,7 +10,7 @@ from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import LineNetwork, Trait, features_at
-from glifo.recognition.locating import COLUMNS_AT_ONCE, GAP
+from glifo.recognition.locating.strips import COLUMNS_AT_ONCE, STRIP_GAP
 from glifo.recognition.naming import windows_of
 from glifo.recognition.windows import Geometry, Isolated
 
@@ -22,13 +22,13 @@ def features_of(strips: Sequence[Strip], network: LineNetwork) -> Floats:
 
 def features_along(strips: Sequence[Pixels], columns: Sequence[Floats], network: LineNetwork) -> Floats:
     parts = [np.empty((0, network.names.input_size), np.float32)]
-    batches = np.cumsum([strip.shape[1] + GAP for strip in strips]) // COLUMNS_AT_ONCE
+    batches = np.cumsum([strip.shape[1] + STRIP_GAP for strip in strips]) // COLUMNS_AT_ONCE
     for batch in filter(len, np.split(np.arange(len(strips)), np.flatnonzero(np.diff(batches)) + 1)):
-        levels = [np.pad(evened(strips[each]), ((0, 0), (GAP // 2, GAP // 2))) for each in batch]
-        starts = np.cumsum([GAP // 2, *(each.shape[1] for each in levels)])
+        levels = [np.pad(evened(strips[each]), ((0, 0), (STRIP_GAP // 2, STRIP_GAP // 2))) for each in batch]
+        starts = np.cumsum([STRIP_GAP // 2, *(each.shape[1] for each in levels)])
         centres = np.concatenate([columns[each] + start for each, start in zip(batch, starts, strict=False)])
         row = np.hstack(levels)
-        row = np.pad(row, ((0, 0), (0, -row.shape[1] % GAP)))
+        row = np.pad(row, ((0, 0), (0, -row.shape[1] % STRIP_GAP)))
         parts.append(features_at(network.session.predict(row[None, ..., None])["features"][0, 0], centres))
     return np.concatenate(parts)
 

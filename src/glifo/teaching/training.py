@@ -13,12 +13,12 @@ from glifo.recognition.lesson import Lesson
 from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model, load
 from glifo.recognition.windows import Isolated
-from glifo.synthesis.chance import Random
+from glifo.synthesis.randomness import Random
 from glifo.teaching.alignment.rereading import lessons_of_pages
 from glifo.teaching.checking import is_handwriting, refuse_contradictions, report_misreadings
 from glifo.teaching.isolated import adapt, teach_glyph_sets
 from glifo.teaching.lessons import merge, thin
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Interrupted, Note, Progress, quietly
 from glifo.teaching.recipes.alphabet import alphabet_of, priors, tiles_of
 from glifo.teaching.recipes.curriculum import REHEARSAL_SHARE, plan
@@ -27,7 +27,7 @@ from glifo.teaching.recipes.kernel import wants_kernel
 from glifo.teaching.recipes.line_network import tune_line_network
 from glifo.teaching.recipes.networks import EPOCHS
 from glifo.teaching.recipes.textbook import teach_plainly
-from glifo.teaching.sources import Source, Sources, gather
+from glifo.teaching.sources import LessonSource, Sources, gather
 from glifo.teaching.sources.drawing import Choice, choose, draw_lesson
 
 # How many glyphs the classifier sees. Time goes with them.
@@ -38,13 +38,13 @@ FEWEST_KERNEL_EXAMPLES, KERNEL_EXAMPLES_A_CLASS = 4800, 50  # its time grows wit
 
 
 def train(
-    *sources: Source, start: Model | StrPath | None = None, progress: Progress = quietly, **options: Any
+    *sources: LessonSource, start: Model | StrPath | None = None, progress: Progress = quietly, **options: Any
 ) -> Model:
-    """Learn from sheets, fonts, transcribed pages or sets of labelled glyphs. `options` are the fields of `Options`.
+    """Learn from sheets, fonts, transcribed pages or glyph sets. `options` are the fields of `TrainingOptions`.
 
     Teaching goes on from `start`, which is left as it is. Ctrl-C raises `Interrupted`, which holds the model so far.
     """
-    settings = Options(**options)
+    settings = TrainingOptions(**options)
     earlier = None if start is None or (model := load(start)) is load("print") else model
     if earlier:
         refuse_contradictions(earlier, settings)
@@ -55,7 +55,9 @@ def train(
         return _teach(found, earlier, start is None, settings, progress)
 
 
-def _teach(found: Sources, earlier: Model | None, may_guess: bool, settings: Options, progress: Progress) -> Model:
+def _teach(
+    found: Sources, earlier: Model | None, may_guess: bool, settings: TrainingOptions, progress: Progress
+) -> Model:
     """`may_guess` if the user named no model to start from."""
     rng = Random(settings.seed)
     if may_guess and not found.typefaces and is_handwriting(found.pages()):
@@ -77,7 +79,12 @@ def _teach(found: Sources, earlier: Model | None, may_guess: bool, settings: Opt
 
 
 def _teach_print(
-    found: Sources, choices: list[Choice], start: Model | None, options: Options, rng: Random, progress: Progress
+    found: Sources,
+    choices: list[Choice],
+    start: Model | None,
+    options: TrainingOptions,
+    rng: Random,
+    progress: Progress,
 ) -> tuple[Model, bool]:
     """The model, and whether it finished."""
     base, drawn = load("print"), [text for choice in choices for text in choice.texts]
@@ -87,7 +94,9 @@ def _teach_print(
     origin = start if start and isinstance(start.classifier, LineNetwork) else base
     is_line_network = origin is start or not (start or options.wants_glyph_classifier)
 
-    def tuned(lessons: Sequence[Lesson], count: int, options: Options, progress: Progress) -> tuple[Model, bool]:
+    def tuned(
+        lessons: Sequence[Lesson], count: int, options: TrainingOptions, progress: Progress
+    ) -> tuple[Model, bool]:
         alphabet = alphabet_of(lessons, drawn, start, options.charset)
         curriculum = plan(lessons, alphabet, count, rng)
         network, finished = tune_line_network(origin, curriculum, alphabet, options, rng, progress)
@@ -95,7 +104,7 @@ def _teach_print(
 
     def draft(pages: Sequence[Lesson]) -> Model:
         nonlocal origin  # what a draft has learnt need not be learnt again
-        origin, finished = tuned(merge(lessons, pages), DRAFT_EXAMPLES, Options(seed=options.seed), quietly)
+        origin, finished = tuned(merge(lessons, pages), DRAFT_EXAMPLES, TrainingOptions(seed=options.seed), quietly)
         if not finished:
             raise KeyboardInterrupt
         return origin
@@ -116,7 +125,7 @@ def _teach_print(
     ), finished
 
 
-def _examples(found: Sources, classes: int, start: Model | None, options: Options) -> int:
+def _examples(found: Sources, classes: int, start: Model | None, options: TrainingOptions) -> int:
     kinds = [typeface.kind for typeface in found.typefaces] + ["page"] * bool(found.transcribed)
     count = max(EXAMPLES[kind] for kind in kinds) + EXAMPLES_A_CLASS * max(classes - len(load("print").alphabet), 0)
     if wants_kernel(start, options):
@@ -125,7 +134,9 @@ def _examples(found: Sources, classes: int, start: Model | None, options: Option
     return count * min(options.epochs or EPOCHS, EPOCHS) // EPOCHS
 
 
-def _teach_isolated(found: Sources, start: Model | None, options: Options, rng: Random, progress: Progress) -> Model:
+def _teach_isolated(
+    found: Sources, start: Model | None, options: TrainingOptions, rng: Random, progress: Progress
+) -> Model:
     is_print = found.typefaces or (start and not isinstance(start.geometry, Isolated))
     if is_print or (found.glyph_sets and found.transcribed):
         raise UsageError("one model cannot learn both print and single glyphs; teach them apart, or add --fresh")
@@ -136,7 +147,7 @@ def _teach_isolated(found: Sources, start: Model | None, options: Options, rng: 
 
     def draft(pages: Sequence[Lesson]) -> Model:
         try:
-            return adapt(start, merge(known, pages), Options(seed=options.seed), quietly)
+            return adapt(start, merge(known, pages), TrainingOptions(seed=options.seed), quietly)
         except Interrupted:
             raise KeyboardInterrupt from None
 

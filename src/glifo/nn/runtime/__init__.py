@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from glifo.arrays import Floats
 from glifo.nn import checks
-from glifo.nn.graph import INPUT, Graph
+from glifo.nn.graphs.graph import INPUT, Graph
 from glifo.nn.memory import reuse_freed_blocks
 from glifo.nn.network import Network
 from glifo.nn.runtime.translation import encode_classifier, encode_graph

@@ -39,8 +39,8 @@ def operator(
     kind: str, inputs: Sequence[str], output: str, is_extension: bool = False, **attributes: int | tuple[int, ...]
 ) -> Field:
     settings = [(5, _attribute(name, value)) for name, value in attributes.items()]
-    parts = *((1, name) for name in inputs), (2, output), (4, kind), *settings, (7, EXTENSIONS * is_extension)
-    return Field(NODE, _message(*parts), output, inputs)
+    sources, domain = ((1, name) for name in inputs), EXTENSIONS * is_extension
+    return Field(NODE, _message(*sources, (2, output), (4, kind), *settings, (7, domain)), output, inputs)
 
 
 def constant(name: str, values: Array) -> Field:

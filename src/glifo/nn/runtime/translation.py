@@ -5,6 +5,7 @@ transpositions here.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from glifo.arrays import Floats
 from glifo.errors import UsageError
 from glifo.nn.activations import ACTIVATIONS, Activation, find_activation
 from glifo.nn.checks import pair
-from glifo.nn.graph import INPUT, Graph
+from glifo.nn.graphs.graph import INPUT, Graph
+from glifo.nn.graphs.operations import Add, Upsample
 from glifo.nn.layers import Convolution, Dense
 from glifo.nn.network import Network
-from glifo.nn.operations import Add, Upsample
 from glifo.nn.runtime.protobuf import INPUT_PORT, OUTPUT_PORT, VALUE_INFO, Field, constant, model, operator, port
 
 LARGEST_WEIGHT = 63  # of 127: a processor without VNNI adds two products in 16 bits, which more would overflow
@@ -96,7 +97,8 @@ def _convolution(graph: Graph, name: str, source: str, plan: Convolution) -> Ite
             pads=pair(plan.padding, "padding", 0) * 2,
             dilations=pair(plan.dilation, "dilation"),
         )
-    yield operator(kind, [f"sums/{name}"], f"exact/{name}", **({"axis": 1} if kind == "Softmax" else {}))
+    activation = partial(operator, kind, [f"sums/{name}"], f"exact/{name}")
+    yield activation(axis=1) if kind == "Softmax" else activation()
 
 
 def _filters(graph: Graph, name: str, source: str, filters: Floats, bias: Floats) -> Iterator[Field]:
@@ -163,8 +165,9 @@ def _parts(name: str) -> list[str]:
 
 def _scale(graph: Graph, name: str) -> tuple[np.float32, np.uint8]:
     """The step between two bytes, and the byte for zero. Upsampling keeps those of its source."""
-    if name != INPUT and isinstance(graph.nodes[name][0], Upsample):
-        return _scale(graph, graph.nodes[name][1])
+    plan, *sources = graph.nodes.get(name, (None,))
+    if isinstance(plan, Upsample):
+        return _scale(graph, str(sources[0]))
     step = np.float32(np.ptp(graph.ranges[name]) / 255)
     return step, np.uint8(round(-graph.ranges[name][0] / step))
 

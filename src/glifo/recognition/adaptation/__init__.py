@@ -1,6 +1,6 @@
 """A page is evidence about itself: it settles shapes that the model, which never saw this typeface, finds alike.
 
-Each unsure glyph has a shortlist of names. A small network, the arbiter, weighs each name by the ink, by the glyphs
+Each unsure glyph has a shortlist of names. A small network, the rescorer, weighs each name by the ink, by the glyphs
 that look the same, by the sort of characters around it, and by spelling. It learnt from keys and random strings too,
 so it heeds spelling only in text that bears it out. A sure glyph is never asked about.
 """
@@ -8,51 +8,51 @@ so it heeds spelling only in text that bears it out. A sure glyph is never asked
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
+from glifo import storage
 from glifo.arrays import Floats
 from glifo.nn import Network
-from glifo.recognition.adaptation.company import describe_company
-from glifo.recognition.adaptation.likeness import Likeness
+from glifo.recognition.adaptation.context import describe_context
 from glifo.recognition.adaptation.shortlist import Shortlist
+from glifo.recognition.adaptation.similarity import Similarity
 from glifo.recognition.adaptation.spelling import describe_spelling
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 from glifo.recognition.windows import Geometry
 
-FILE = Path(__file__).parents[2] / "models" / "arbiter.bin"
+RESCORER_FILE = storage.BUILT_IN_FOLDER / "rescorer.bin"
 
 ROUNDS = 2  # in the second, each glyph hears what the others made of the first,
 SETTLED = 0.3  # unless that moved no probability by this much
 
 
 @cache
-def built_in_arbiter() -> Network:
-    return Network.load(FILE)
+def built_in_rescorer() -> Network:
+    return Network.load(RESCORER_FILE)
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class Rescoring:
     shortlist: Shortlist
-    likeness: Likeness
+    similarity: Similarity
     model: Model
 
     @classmethod
-    def of(cls, blocks: Sequence[Evidence], model: Model) -> "Inquiry | None":
+    def of(cls, blocks: Sequence[Evidence], model: Model) -> "Rescoring | None":
         """None if every glyph is sure. Handwriting has no typeface to adapt to."""
         if not blocks or not isinstance(model.geometry, Geometry):
             return None
         shortlist = Shortlist.of(blocks, model)
-        return cls(shortlist, Likeness.of(blocks, shortlist, model.geometry), model) if len(shortlist.names) else None
+        return cls(shortlist, Similarity.of(blocks, shortlist, model.geometry), model) if len(shortlist.names) else None
 
     def describe(self, beliefs: Floats) -> Floats:
         """Entry × feature, given each entry's probability so far as a logarithm."""
         shortlist = self.shortlist
         text = shortlist.text(beliefs)
         compared, plain = zip(
-            describe_spelling(shortlist, text, self.model), self.likeness.describe(beliefs), strict=True
+            describe_spelling(shortlist, text, self.model), self.similarity.describe(beliefs), strict=True
         )
         columns = np.column_stack([shortlist.scores / 4, *compared])
         return np.column_stack(
@@ -62,13 +62,13 @@ class Inquiry:
                 np.exp(shortlist.scores),
                 np.full(len(beliefs), beliefs is shortlist.scores),
                 *plain,
-                describe_company(shortlist, text, self.model.alphabet),
+                describe_context(shortlist, text, self.model.alphabet),
             ]
         ).astype(np.float32)
 
-    def weigh(self, features: Floats, arbiter: Network) -> Floats:
+    def weigh(self, features: Floats, rescorer: Network) -> Floats:
         """The entries' probabilities, as logarithms. What a glyph's entries lack is the chance that all are wrong."""
-        odds = arbiter.logits(features)[:, 0] + self.shortlist.scores
+        odds = rescorer.logits(features)[:, 0] + self.shortlist.scores
         return np.asarray(
             odds - np.logaddexp(np.logaddexp.reduceat(odds, self.shortlist.starts), 0)[self.shortlist.owners]
         )
@@ -76,12 +76,12 @@ class Inquiry:
 
 def adapt(blocks: Sequence[Evidence], model: Model) -> Sequence[Evidence]:
     """The blocks of one page. Their scores are changed in place."""
-    if not (inquiry := Inquiry.of(blocks, model)):
+    if not (rescoring := Rescoring.of(blocks, model)):
         return blocks
-    shortlist = inquiry.shortlist
+    shortlist = rescoring.shortlist
     beliefs = shortlist.scores
     for _ in range(ROUNDS):
-        earlier, beliefs = beliefs, inquiry.weigh(inquiry.describe(beliefs), built_in_arbiter())
+        earlier, beliefs = beliefs, rescoring.weigh(rescoring.describe(beliefs), built_in_rescorer())
         if abs(np.exp(beliefs) - np.exp(earlier)).max() < SETTLED:
             break
     listed, before = (np.logaddexp.reduceat(each, shortlist.starts) for each in (beliefs, shortlist.scores))

@@ -13,9 +13,9 @@ from glifo.recognition.alphabets import FRAME, GAP, kinds_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 
-SURE = np.log(0.9997)
+SETTLED_SCORE = np.log(0.9997)
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
-IN_THE_RUNNING, LONGEST = -10.0, 6  # the least score of an entry, and the most entries of a glyph
+IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
 
 class Text(NamedTuple):
@@ -43,13 +43,13 @@ class Shortlist:
         counts, classes = [len(block.rows) for block in blocks], [block.scores.argmax(axis=1) for block in blocks]
         is_text = np.isin(kinds_of(model.alphabet), (GAP, FRAME), invert=True)  # frames have no spelling
         is_unsure = [
-            (block.scores[np.arange(len(best)), best] < SURE) & is_text[best]
+            (block.scores[np.arange(len(best)), best] < SETTLED_SCORE) & is_text[best]
             for block, best in zip(blocks, classes, strict=True)
         ]
         scores = np.concatenate([block.scores[chosen] for block, chosen in zip(blocks, is_unsure, strict=True)])
         scores[:, model.blanks] = -np.inf
         owners, names = np.nonzero(scores > IN_THE_RUNNING)
-        order = np.lexsort((-scores[owners, names], owners))[ranks_in_runs(owners) < LONGEST]
+        order = np.lexsort((-scores[owners, names], owners))[ranks_in_runs(owners) < MOST_ENTRIES]
         owners, names = owners[order], names[order]
 
         def numbered(labels: list[Ints]) -> Ints:

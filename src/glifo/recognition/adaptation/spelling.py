@@ -1,7 +1,6 @@
 """How common each run of characters about a glyph would be under each of its names: in general, and on this page."""
 
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,17 +12,17 @@ from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.model import Model
 
-FILE, FILE_KIND = Path(__file__).parents[2] / "models" / "ngrams.bin", "n-gram table"
+NGRAM_FILE, FILE_KIND = storage.BUILT_IN_FOLDER / "ngrams.bin", "n-gram table"
 
-LONGEST, LONGEST_EXACT = 5, 3  # of the n-grams that the table holds folded, and as they are written
-EXACT = np.uint64(1 << 63)  # added to the sums of the second kind
-NGRAMS = [(length, place) for length in range(1, LONGEST + 1) for place in range(length)]
+LONGEST_NGRAM, LONGEST_EXACT = 5, 3  # of the n-grams that the table holds folded, and as they are written
+AS_WRITTEN = np.uint64(1 << 63)  # added to the sums of the second kind
+NGRAMS = [(length, place) for length in range(1, LONGEST_NGRAM + 1) for place in range(length)]
 """Each that holds a given character: its length, and that character's place in it."""
 # An n-gram's hash chooses a slot of the table, which holds more of the hash and the logarithm of the count.
 SLOT_BITS, CHECK_BITS, COUNT_BITS = 20, 12, 4
-_FACTORS = np.cumprod(np.full(LONGEST, 0x9E3779B97F4A7C15, np.uint64))
+_FACTORS = np.cumprod(np.full(LONGEST_NGRAM, 0x9E3779B97F4A7C15, np.uint64))
 _SPREAD = np.uint64(0xBF58476D1CE4E5B9)
-SPACE = ord(" ")
+SPACE_CODE = ord(" ")
 
 
 def fold(character: str) -> int:
@@ -49,22 +48,22 @@ def slots_and_checks(sums: Array) -> tuple[Array, Array]:
 def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[Floats, Floats]:
     """Entry × feature: the counts for each entry, and how well the text around it is spelt."""
     exact, folded = _codes(model.alphabet)
-    at = np.arange(len(text.classes)) + shortlist.words + LONGEST  # among the spaces
-    page, plain = np.full((2, at[-1] + LONGEST + 1), SPACE, np.uint64)
+    at = np.arange(len(text.classes)) + shortlist.words + LONGEST_NGRAM  # among the spaces
+    page, plain = np.full((2, at[-1] + LONGEST_NGRAM + 1), SPACE_CODE, np.uint64)
     page[at], plain[at] = exact[text.classes], folded[text.classes]
     as_written = _sums_with(page, at[shortlist.places], exact[shortlist.names])
     as_spelt = _sums_with(plain, at[shortlist.places], folded[shortlist.names])
-    known = _commonness(np.hstack([as_spelt, as_written[:, : NGRAMS.index((LONGEST_EXACT + 1, 0))] + EXACT]))
+    known = _commonness(np.hstack([as_spelt, as_written[:, : NGRAMS.index((LONGEST_EXACT + 1, 0))] + AS_WRITTEN]))
 
     confidences = np.ones(len(page), np.float32)
     confidences[at] = text.confidences**2
-    lengths = range(1, LONGEST + 1)
+    lengths = range(1, LONGEST_NGRAM + 1)
     sums, weights = [sums_of(page, each) for each in lengths], [confidences]
     for length in lengths[1:]:
         weights.append(weights[-1][:-1] * confidences[length - 1 :])
     own = np.column_stack([weights[length - 1][at[shortlist.places] - place] for length, place in NGRAMS])
     taught, counts = _taught_pairs(model)
-    bits = (32 * LONGEST * len(page) + 32 * len(taught)).bit_length() - 2
+    bits = (32 * LONGEST_NGRAM * len(page) + 32 * len(taught)).bit_length() - 2
 
     def slots(sums: Array) -> Array:
         return (hashes(sums) >> np.uint64(64 - bits)).view(np.int64)
@@ -74,7 +73,7 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
     seen -= own * (shortlist.names == text.classes[shortlist.places])[:, None]
 
     fluency = []
-    for length in (3, LONGEST):
+    for length in (3, LONGEST_NGRAM):
         commonness = _commonness(sums_of(plain, length)[at - length // 2])
         groups = shortlist.words, shortlist.rows, np.zeros_like(at)
         fluency += [mean_by(commonness, labels)[labels[shortlist.places]] for labels in groups]
@@ -83,16 +82,16 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
 
 def _sums_with(codes: Array, places: Array, names: Array) -> Array:
     """Entry × NGRAMS, with each name in its place."""
-    windows = sliding_window_view(codes, 2 * LONGEST - 1)[places - LONGEST + 1]
-    windows[:, LONGEST - 1] = names
+    windows = sliding_window_view(codes, 2 * LONGEST_NGRAM - 1)[places - LONGEST_NGRAM + 1]
+    windows[:, LONGEST_NGRAM - 1] = names
     return np.asarray(windows @ _factors_by_ngram())
 
 
 @cache
 def _factors_by_ngram() -> Array:
-    factors = np.zeros((2 * LONGEST - 1, len(NGRAMS)), np.uint64)
+    factors = np.zeros((2 * LONGEST_NGRAM - 1, len(NGRAMS)), np.uint64)
     for number, (length, place) in enumerate(NGRAMS):
-        factors[LONGEST - 1 - place :, number][:length] = _FACTORS[:length]
+        factors[LONGEST_NGRAM - 1 - place :, number][:length] = _FACTORS[:length]
     return factors
 
 
@@ -104,7 +103,7 @@ def _commonness(sums: Array) -> Floats:
 
 @cache
 def _table() -> Array:
-    return storage.load(FILE, FILE_KIND, lambda state: np.asarray(state["slots"]))
+    return storage.load(NGRAM_FILE, FILE_KIND, lambda state: np.asarray(state["slots"]))
 
 
 @lru_cache(maxsize=8)

@@ -1,8 +1,8 @@
 // A pad to write a number on, which is read after every stroke.
 
-import { $, clamp, copy, element, percent } from "./dom.js";
-import { ask } from "./requests.js";
-import { act } from "./server.js";
+import { $, clamp, copy, element, percent } from "./lib/dom.js";
+import { ask } from "./lib/requests.js";
+import { act } from "./lib/server.js";
 
 const PEN_WIDTH = 16;
 const KEY_STEP = 20;

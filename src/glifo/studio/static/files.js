@@ -1,11 +1,11 @@
 // Files coming in: chosen, dropped or pasted.
 
-import { $, complain, pickFiles } from "./dom.js";
-import { openPage } from "./read.js";
-import { ask } from "./requests.js";
-import { act } from "./server.js";
+import { $, complain, pickFiles } from "./lib/dom.js";
+import { openPage } from "./read/read.js";
+import { ask } from "./lib/requests.js";
+import { act } from "./lib/server.js";
 import { teachFiles } from "./teach.js";
-import { currentView, goTo } from "./views.js";
+import { currentView, goTo } from "./lib/views.js";
 
 const isFont = (file) => /\.(ttf|otf|ttc|woff2?|bdf|pcf|psfu?|fnt)(\.gz)?$/i.test(file.name);
 const isModel = (file) => /\.bin$/i.test(file.name);

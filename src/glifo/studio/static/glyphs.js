@@ -1,10 +1,10 @@
 // The gallery: shapes by character, or those that are still to be named.
 
-import { $, clamp, count, element, isCommand, toast, visible } from "./dom.js";
-import { openPage } from "./read.js";
-import { ask } from "./requests.js";
-import { act, inTurn, onState, state } from "./server.js";
-import { goTo } from "./views.js";
+import { $, clamp, count, element, isCommand, toast, visible } from "./lib/dom.js";
+import { openPage } from "./read/read.js";
+import { ask } from "./lib/requests.js";
+import { act, inTurn, onState, state } from "./lib/server.js";
+import { goTo } from "./lib/views.js";
 
 let tiles = [];
 let selected = 0;

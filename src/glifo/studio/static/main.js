@@ -3,12 +3,12 @@
 import "./files.js";
 import "./glyphs.js";
 import { padCommands } from "./digits.js";
-import { $, complain, copy, count, element, fill, isApple, isCommand, toast } from "./dom.js";
-import { endRun, onEdit, undoHere } from "./editor.js";
-import { showChange } from "./read.js";
-import { ask, request } from "./requests.js";
-import { act, download, onState, refresh, state } from "./server.js";
-import { currentView, showView } from "./views.js";
+import { $, complain, copy, count, element, fill, isApple, isCommand, toast } from "./lib/dom.js";
+import { endRun, onEdit, undoHere } from "./read/editor.js";
+import { showChange } from "./read/read.js";
+import { ask, request } from "./lib/requests.js";
+import { act, download, onState, refresh, state } from "./lib/server.js";
+import { currentView, showView } from "./lib/views.js";
 
 const FORMAT_NAMES = { text: "Plain text", json: "JSON", tsv: "TSV", hocr: "hOCR", alto: "ALTO", csv: "Tables as CSV", markdown: "Markdown" };
 

@@ -1,10 +1,10 @@
 // The models: choosing one, and the list of all with what they know.
 
-import { $, count, element, fill } from "./dom.js";
-import { currentKey } from "./read.js";
-import { ask } from "./requests.js";
-import { act, download, onState, state } from "./server.js";
-import { goTo } from "./views.js";
+import { $, count, element, fill } from "./lib/dom.js";
+import { currentKey } from "./read/read.js";
+import { ask } from "./lib/requests.js";
+import { act, download, onState, state } from "./lib/server.js";
+import { goTo } from "./lib/views.js";
 
 const SOURCES_NAMED = 6;
 

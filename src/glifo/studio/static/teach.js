@@ -1,9 +1,9 @@
 // Teaching: start a run, watch it, and take its model away.
 
-import { $, count, element, figure, fill, pickFiles } from "./dom.js";
+import { $, count, element, figure, fill, pickFiles } from "./lib/dom.js";
 import { downloadModel, useModel } from "./models.js";
-import { MAX_UPLOAD_BYTES, ask, tooLarge } from "./requests.js";
-import { act, download, onState, refresh, state } from "./server.js";
+import { MAX_UPLOAD_BYTES, ask, tooLarge } from "./lib/requests.js";
+import { act, download, onState, refresh, state } from "./lib/server.js";
 
 const PLOT = { left: 52, right: 790, top: 12, bottom: 196 };
 const MOST_BYTES = (MAX_UPLOAD_BYTES * 3) / 4; // Base64 adds a third

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from glifo.arrays import Array
-from glifo.detection.lines import Line, cut_strip
+from glifo.detection.lines import Midline, cut_strip
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import Trait
-from glifo.synthesis.strips import OWN_REACH, OWN_SIZES, UNSURE_REACH
+from glifo.synthesis.examples.strips import OWN_REACH, OWN_SIZES, UNSURE_REACH
 from glifo.teaching.alignment.labelling import UNSURE
 from glifo.teaching.alignment.places import line_through, runs_of
 
@@ -36,7 +36,7 @@ def cut_page(
         return ()
     width, contrast = sum(strip.width for strip in strips), np.median([np.ptp(strip.pixels) for strip in strips])
 
-    def blanks(lines: Iterator[Line], share: float) -> Iterator[Strip]:
+    def blanks(lines: Iterator[Midline], share: float) -> Iterator[Strip]:
         left = share * width
         for line in lines:
             strip = strip_along(line, pyramid, glyphs, texts)
@@ -61,16 +61,16 @@ def _by_size(marks: list[Glyphs], rng: Generator) -> Array:
     return np.argsort(rng.exponential(size=len(marks)) / np.array([each.cap_heights[0] for each in marks]))
 
 
-def _background(glyphs: Glyphs, pyramid: Pyramid, rng: Generator) -> Iterator[Line]:
+def _background(glyphs: Glyphs, pyramid: Pyramid, rng: Generator) -> Iterator[Midline]:
     """Lines like the text's own, anywhere beside it."""
     for glyph in rng.integers(len(glyphs), size=BACKGROUND_TRIES):
         down, light = glyphs.downs[glyph], bool(glyphs.light[glyph])
         middle = rng.uniform(0, pyramid[0].shape[1]) + 1j * glyphs.centres[glyph].imag
         ends = middle + down * (rng.uniform(-NEAR_TEXT, NEAR_TEXT) + np.array([0.5j, -0.5j]) * BLANK_WIDTH)
-        yield Line(np.column_stack([ends.real, ends.imag]), np.full(2, abs(down)), light)
+        yield Midline(np.column_stack([ends.real, ends.imag]), np.full(2, abs(down)), light)
 
 
-def strip_along(line: Line, pyramid: Pyramid, glyphs: Glyphs, texts: Array) -> Strip:
+def strip_along(line: Midline, pyramid: Pyramid, glyphs: Glyphs, texts: Array) -> Strip:
     """With those of the glyphs that stand in it. The line is taken to be exact."""
     (xs, ys), cap_height = line.points.T, line.cap_heights[0]
     middles = np.interp(glyphs.centres.real, xs, ys)

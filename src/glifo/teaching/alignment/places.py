@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
-from glifo.detection.lines import Line
+from glifo.detection.lines import Midline
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
@@ -14,15 +14,15 @@ from glifo.numerics import log_softmax
 from glifo.pipeline import locate
 from glifo.recognition.alphabets import RULES, among
 from glifo.recognition.line_network import EAGERNESS
-from glifo.recognition.margins import in_margins
 from glifo.recognition.model import Model
 from glifo.recognition.naming import windows_of
+from glifo.recognition.verification.margins import in_margins
 from glifo.teaching.alignment.matching import JOINED, NEW_LINE, SPACED
 
-GRAIN = 0.3  # of the page's usual cap height: smaller marks are the grain of a rule or a picture
+SMALLEST_MARK = 0.3  # of the page's usual cap height: smaller marks are the grain of a rule or a picture
 SHORTEST_RULE = 4  # so many pieces of a line in a row, which the text lacks, are a rule
 # In cap heights.
-MARGIN = 1.5
+STRIP_MARGIN = 1.5
 WIDEST_GAP, HIGHEST_STEP = 5.0, 0.5  # between the centres of two neighbours in one run
 GLYPHS_A_BEND = 12  # a line gets a slope from so many, and a curve from twice as many
 
@@ -66,7 +66,7 @@ def see(pixels: Pixels, model: Model, text: str = "") -> Places:
         in_margin[block.places] = is_beside
     chances, glyphs = np.exp(log_softmax(scores)), replace(glyphs, scores=scores[:, :0])
     blank = chances[:, model.blanks].sum(axis=1)
-    is_grain = glyphs.cap_heights < GRAIN * _usual_height(glyphs, blank)
+    is_grain = glyphs.cap_heights < SMALLEST_MARK * _usual_height(glyphs, blank)
     for block in blocks:
         stretches = np.cumsum(~is_line[block.places])
         is_grain[block.places] |= is_line[block.places] & (np.bincount(stretches)[stretches] > SHORTEST_RULE)
@@ -104,7 +104,7 @@ def runs_of(glyphs: Glyphs) -> list[Ints]:
     return np.split(np.arange(len(glyphs)), np.flatnonzero(breaks) + 1) if len(glyphs) else []
 
 
-def line_through(run: Glyphs, margin: float = MARGIN) -> Line:
+def line_through(run: Glyphs, margin: float = STRIP_MARGIN) -> Midline:
     cap_height, xs, ys = float(np.median(run.cap_heights)), run.centres.real, run.centres.imag
     reach = max(margin * cap_height, run.advances[[0, -1]].max())
     along = np.linspace(xs[0] - reach, xs[-1] + reach, len(xs) // 4 + 2)
@@ -113,4 +113,4 @@ def line_through(run: Glyphs, margin: float = MARGIN) -> Line:
         curve = np.median(ys - slope * xs) + slope * along
     else:
         curve = np.polyval(np.polyfit(xs - xs[0], ys, min(len(run) // GLYPHS_A_BEND, 2)), along - xs[0])
-    return Line(np.column_stack([along, curve]), np.full(len(along), cap_height), bool(run.light.mean() > 0.5))
+    return Midline(np.column_stack([along, curve]), np.full(len(along), cap_height), bool(run.light.mean() > 0.5))

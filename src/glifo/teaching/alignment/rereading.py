@@ -20,7 +20,7 @@ ENOUGH = 0.97  # of the transcripts fit: the rest is slips
 FEW = 1000  # characters, which must all fit: one line out of step spoils a symbol, and they are soon read again
 WORTH_ANOTHER = 0.005  # a reading must make this much more of them fit than the one before
 BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
-SHORT = 100  # characters: a line's picture, of which a collection may have a few bad ones
+SHORT_TRANSCRIPT = 100  # characters: a line's picture, of which a collection may have a few bad ones
 
 
 def lessons_of_pages(
@@ -72,7 +72,7 @@ def _report(studies: Sequence[Study], progress: Progress) -> None:
     strays = [each for each in studies if not _belongs(each)]
     for stray in strays:
         problem = f"{stray.name}: only {stray.fitting} of its {stray.tokens} characters fit the picture"
-        if 2 * len(strays) > len(studies) or (stray.tokens > SHORT and stray.lines > 1):
+        if 2 * len(strays) > len(studies) or (stray.tokens > SHORT_TRANSCRIPT and stray.lines > 1):
             raise InputError(f"{problem}; check that it is the transcript of this page")
         progress(Note(f"{problem}, so it is left out", warning=True))
     for each in filter(_belongs, studies):

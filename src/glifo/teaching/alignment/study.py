@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.blocks import UNKNOWN
 from glifo.detection.lines import cut_strip
-from glifo.document import UNKNOWN
 from glifo.errors import InputError
 from glifo.numerics import mean_by
 from glifo.recognition.alphabets import SHAPES
@@ -22,14 +22,14 @@ from glifo.teaching.alignment.labelling import NO_TEXT, UNSURE, label
 from glifo.teaching.alignment.matching import JOINED, NEW_LINE, SKIP, SYMBOL_NAME, UNMATCHED, Token, align, tokenize
 from glifo.teaching.alignment.peers import appearance, class_distances
 from glifo.teaching.alignment.places import Places, line_through, see
-from glifo.teaching.alignment.vetting import Verdict, peer_chances, vet
+from glifo.teaching.alignment.vetting import Vetting, peer_chances, vet
 from glifo.teaching.recipes.alphabet import classes_of
 from glifo.teaching.sources.typefaces import digest
 from glifo.teaching.strips import features_along
 from glifo.teaching.transcripts import Page
 
 MAX_GLYPHS = 50_000  # a page; a dense listing has 8,000
-GLYPHS_AT_ONCE = 12_000  # pages are compared with each other in batches, so that memory stays flat
+STUDIED_AT_ONCE = 12_000  # pages are compared with each other in batches, so that memory stays flat
 ALIGNMENTS = 3  # the first goes by the model and the gaps, the others by the glyphs' peers too
 CHOICES = 30  # about how many characters a place might be, before one looks at it
 MISMATCH = 0.15  # how likely a character is where both the model and the peers speak against it
@@ -74,7 +74,7 @@ def study(pages: Iterable[Page], reader: Model, judge: Model, rng: Generator) ->
     batch: list[_Sight] = []
     for page in pages:
         batch.append(_sight_of(page, reader))
-        if sum(len(sight.places) for sight in batch) >= GLYPHS_AT_ONCE:
+        if sum(len(sight.places) for sight in batch) >= STUDIED_AT_ONCE:
             yield from _study_together(batch, reader, judge, rng)
             batch = []
     if batch:
@@ -174,7 +174,7 @@ def _align(tokens: list[Token], places: Places, texts: list[str], gains: Floats)
     return align(gains.T, _kinds(tokens, texts), np.array([token.gap for token in tokens]), places.gaps, skips)
 
 
-def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) -> Study:
+def _conclude(sight: _Sight, matches: Ints, verdict: Vetting, rng: Generator) -> Study:
     tokens = sight.tokens
     # Beside a break in the alignment, a character may lie on its neighbour's ink.
     joined = np.array([token.gap == JOINED for token in tokens])
@@ -213,13 +213,13 @@ def _conclude(sight: _Sight, matches: Ints, verdict: Verdict, rng: Generator) ->
     return Study(sight.name, sight.key, *examples, _pairs(tokens), has_margins, *counts, tuple(misfits))
 
 
-def _has_margins(places: Places, kept: dict[int, str], verdict: Verdict) -> bool | None:
+def _has_margins(places: Places, kept: dict[int, str], verdict: Vetting) -> bool | None:
     """Whether the transcript has the words in the margins. None if there are none."""
     letters = np.flatnonzero(places.in_margin & verdict.wordy)
     return None if len(letters) < FEWEST_IN_MARGINS else bool(np.isin(letters, list(kept)).mean() > 1 / 2)
 
 
-def _no_text(places: Places, matches: Ints, verdict: Verdict) -> tuple[Mask, bool]:
+def _no_text(places: Places, matches: Ints, verdict: Vetting) -> tuple[Mask, bool]:
     """The ink that the transcript passes over because it is no text, and whether the transcript is complete."""
     matched, spare = matches[matches >= 0], np.ones(len(places), bool)
     spare[matched] = False

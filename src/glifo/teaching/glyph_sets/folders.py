@@ -9,7 +9,7 @@ from glifo.arrays import Pixels
 from glifo.errors import InputError
 from glifo.imaging.colour import to_grey
 from glifo.imaging.opening import is_picture, open_picture
-from glifo.recognition.isolating import DIGITS, isolate
+from glifo.recognition.windows.isolating import DIGIT_WINDOW, isolate
 from glifo.teaching.glyph_sets.glyph_set import LARGEST_SIDE, GlyphSet, checked_label
 
 PAPER_NOISE = 0.2  # of the strongest ink; a photo's or JPEG's noise must not count as part of the glyph
@@ -29,7 +29,7 @@ def read_folders(path: Path) -> GlyphSet:
     files = [file for files in folders.values() for file in files]
     inks = [_ink(to_grey(open_picture(file).pixels)) for file in files]
     if len({ink.shape for ink in inks}) > 1:
-        inks = [isolate(ink, DIGITS) for ink in inks]
+        inks = [isolate(ink, DIGIT_WINDOW) for ink in inks]
     texts = tuple(checked_label(file.parent.name, str(file.parent)) for file in files)
     return GlyphSet(path, np.stack(inks), texts, tuple(file.relative_to(path).as_posix() for file in files))
 
@@ -47,4 +47,4 @@ def _ink(grey: Pixels) -> Pixels:
     contrast *= 1 if contrast.max() > -contrast.min() else -1
     noise = PAPER_NOISE * contrast.max() if paper not in (0, 255) or max(grey.shape) > LARGEST_SIDE else 0
     ink = cv2.convertScaleAbs(np.maximum(contrast - noise, 0), alpha=255 / max(float(contrast.max() - noise), 1))
-    return isolate(ink, DIGITS) if max(ink.shape) > LARGEST_SIDE else ink
+    return isolate(ink, DIGIT_WINDOW) if max(ink.shape) > LARGEST_SIDE else ink

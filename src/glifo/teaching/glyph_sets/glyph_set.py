@@ -9,11 +9,11 @@ import numpy as np
 
 from glifo.arrays import Pixels
 from glifo.errors import InputError
-from glifo.recognition.isolating import DIGITS, isolate
 from glifo.recognition.windows import Isolated
+from glifo.recognition.windows.isolating import DIGIT_WINDOW, isolate
 
 LARGEST_SIDE = 64  # larger glyphs are reduced: a classifier gains nothing from more
-MAX_PIXELS = 1 << 30
+MAX_SET_PIXELS = 1 << 30
 MAX_CLASSES = 10_000
 MAX_LABEL_LENGTH = 64
 
@@ -39,7 +39,7 @@ class GlyphSet:
     def geometry(self) -> Isolated:
         """The windows of a new model for these glyphs."""
         _, height, width = self.windows.shape
-        return Isolated(width, height) if max(width, height) <= LARGEST_SIDE else DIGITS
+        return Isolated(width, height) if max(width, height) <= LARGEST_SIDE else DIGIT_WINDOW
 
     def windows_for(self, geometry: Isolated) -> Pixels:
         if self.windows.shape[1:] == (geometry.height, geometry.width):

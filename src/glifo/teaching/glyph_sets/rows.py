@@ -10,15 +10,15 @@ import numpy as np
 
 from glifo.arrays import Floats
 from glifo.errors import InputError
-from glifo.teaching.glyph_sets.glyph_set import MAX_PIXELS, GlyphSet, as_ink, checked_label
+from glifo.teaching.glyph_sets.glyph_set import MAX_SET_PIXELS, GlyphSet, as_ink, checked_label
 from glifo.teaching.glyph_sets.origin import counts_from_zero
 
-MAX_VALUES = MAX_PIXELS // 4  # each takes four bytes while the rows are read
+MAX_VALUES = MAX_SET_PIXELS // 4  # each takes four bytes while the rows are read
 FEWEST_PIXELS = 4
 TITLE_ROWS = 10  # how many rows of other things may stand above the glyphs
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "character", "letter", "y")
 INDEX_NAMES = ("", "id", "index", "unnamed: 0")
-ROUNDING = 0.01  # by how much a pixel may overshoot its range
+OVERSHOOT = 0.01  # by how much a pixel may overshoot its range
 
 _SPARSE = re.compile(r"\S+\s+[0-9]+:\S")
 _ORIGIN = re.compile(r"indices are (zero|one)-based")  # as scikit-learn says it, when it writes comments
@@ -43,12 +43,12 @@ def read_rows(path: Path, text: str) -> GlyphSet:
             f"{path}, row {rows[0].number}: {values.shape[1]} pixels make no square glyph; "
             "give each row one label and a square's pixels, or use IDX or folders"
         )
-    signed = bool(values.min() < -ROUNDING)
-    low, high = (-1, 1) if signed else (0, 1 if values.max() <= 1 + ROUNDING else 255)
-    outside = (values < low - ROUNDING) | (values > high + ROUNDING)
+    signed = bool(values.min() < -OVERSHOOT)
+    low, high = (-1, 1) if signed else (0, 1 if values.max() <= 1 + OVERSHOOT else 255)
+    outside = (values < low - OVERSHOOT) | (values > high + OVERSHOOT)
     if outside.any():
         # Among pixels up to 255, the stray negative one is the fault, and not all the others.
-        culprits = values < -ROUNDING if signed and outside.any(axis=1).mean() > 0.5 > (values < 0).mean() else outside
+        culprits = values < -OVERSHOOT if signed and outside.any(axis=1).mean() > 0.5 > (values < 0).mean() else outside
         row, column = np.unravel_index(culprits.argmax(), values.shape)
         raise InputError(
             f"{path}, row {rows[row].number}: has the pixel {values[row, column]:g}; "
@@ -109,7 +109,7 @@ def _sparse(path: Path, rows: list[_Row]) -> tuple[list[_Row], list[str], Floats
         if any(pair.count(":") != 1 for pair in pairs):
             raise InputError(f"{where}: not a label followed by pairs such as 12:0.5; correct the row")
         places, pixels = _numbers([part for pair in pairs for part in pair.split(":")], where).reshape(-1, 2).T
-        if ((places < 0) | (places % 1 != 0) | (places > MAX_PIXELS)).any():
+        if ((places < 0) | (places % 1 != 0) | (places > MAX_SET_PIXELS)).any():
             raise InputError(f"{where}: a pixel's number must be a whole number from 1; correct the row")
         labels.append(label)
         entries.append((places.astype(np.intp), pixels))
@@ -167,7 +167,7 @@ def _is_square(number: int) -> bool:
 def _numbers(fields: list[str], where: str) -> Floats:
     try:
         numbers = np.array(fields, np.float64)
-        if (np.abs(numbers) < MAX_PIXELS).all():
+        if (np.abs(numbers) < MAX_SET_PIXELS).all():
             return numbers
     except ValueError:
         pass

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from glifo.arrays import Floats
+from glifo.blocks import UNKNOWN
 from glifo.charsets import parse_charset
-from glifo.document import UNKNOWN
 from glifo.recognition.alphabets import RULES, SHAPES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import NOTHING, Model, Tiles, load
@@ -86,6 +86,6 @@ def tiles_of(choices: Sequence[Choice], start: Model | None, places: dict[str, i
         if cells := choice.typeface.cells:
             wanted = set(choice.texts)
             classes = np.array([places[text] if text in wanted else -1 for text in cells.texts])
-            tiles[choice.key] = Tiles(cells.pixels, classes, cells.baseline, cells.tall, choice.key)
+            tiles[choice.key] = Tiles(cells.pixels, classes, cells.baseline, cells.cap_height, choice.key)
     kept = [(each, each.classes >= 0) for each in tiles.values()]
     return tuple(replace(each, cells=each.cells[mask], classes=each.classes[mask]) for each, mask in kept if mask.any())

@@ -13,9 +13,9 @@ from glifo.arrays import Pixels
 from glifo.detection.lines import CAP_HEIGHT, MIDDLE, STRIP_HEIGHT
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import Trait
-from glifo.synthesis.chance import Random
+from glifo.synthesis.examples.strips import MIDDLE_ERROR, SIZE_ERROR
 from glifo.synthesis.ink import blurred, gamma
-from glifo.synthesis.strips import MIDDLE_ERROR, SIZE_ERROR
+from glifo.synthesis.randomness import Random
 
 EVENING = 0.7  # at 1 every character would be set equally often, and at 0 as often as on the page
 GLYPHS_A_LINE = 16

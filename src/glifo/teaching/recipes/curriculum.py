@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glifo.arrays import Floats
-from glifo.document import UNKNOWN
+from glifo.blocks import UNKNOWN
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.lesson import Lesson, Strip
 from glifo.recognition.model import NOTHING, load
-from glifo.synthesis.chance import Random
-from glifo.synthesis.rows import UNTAUGHT
+from glifo.synthesis.examples.rows import UNTAUGHT
+from glifo.synthesis.randomness import Random
 from glifo.teaching.lessons import covering, groups, pieces, shown_by
 from glifo.teaching.recipes.alphabet import Alphabet, priors
 from glifo.teaching.recipes.augmentation import reset, worn

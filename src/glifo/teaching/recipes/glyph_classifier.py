@@ -10,19 +10,19 @@ from numpy.random import Generator
 
 from glifo import nn
 from glifo.arrays import Floats, Ints, Pixels
+from glifo.calibration import fit_temperature
 from glifo.detection.lines import CAP_HEIGHT
-from glifo.recognition.features import pixels
 from glifo.recognition.lesson import Lesson, Strip
 from glifo.recognition.line_network import Trait
 from glifo.recognition.model import Classifier, Model
 from glifo.recognition.windows import PRINT, Geometry, Isolated
-from glifo.synthesis.chance import Random
+from glifo.recognition.windows.features import pixels
+from glifo.synthesis.randomness import Random
 from glifo.teaching.lessons import groups, ranks
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Progress
 from glifo.teaching.recipes.alphabet import Alphabet
 from glifo.teaching.recipes.augmentation import wear_windows
-from glifo.teaching.recipes.calibration import fit_temperature
 from glifo.teaching.recipes.curriculum import REHEARSAL_SHARE, Curriculum
 from glifo.teaching.recipes.kernel import fit_perceptron, wants_kernel
 from glifo.teaching.recipes.networks import EPOCHS, WARMUP, imprint, is_dense, new_network, with_alphabet
@@ -33,7 +33,7 @@ CENTRE_SLACK = 0.5  # columns by which a located centre is off
 BLANKS_A_GLYPH, BLANK_FROM = 0.3, 0.4  # places that are tried; and how far they must be from a centre, in advances
 CLEAN_SHARE = 0.3  # of stored windows are shown as they are, and the rest with more wear
 IMPRINTED = 12  # examples a class
-BATCH = 64
+WINDOWS_A_BATCH = 64
 TUNING_RATE, NEW_RATE = 1.5e-3, 3e-3
 DENSE_PASSES = 14  # a new network starts from nothing, and is quick
 LONGEST_STEP = 0.7
@@ -45,7 +45,7 @@ def teach_glyph_classifier(
     curriculum: Curriculum,
     alphabet: Alphabet,
     count: int,
-    options: Options,
+    options: TrainingOptions,
     rng: Random,
     progress: Progress,
 ) -> tuple[Model, bool]:
@@ -101,7 +101,7 @@ def _stored(lessons: Sequence[Lesson], classes: dict[str, int], count: int, rng:
     return sample, labels[chosen]
 
 
-def _tune(network: nn.Network, windows: Pixels, labels: Ints, options: Options, progress: Progress) -> bool:
+def _tune(network: nn.Network, windows: Pixels, labels: Ints, options: TrainingOptions, progress: Progress) -> bool:
     """Train in place; false if Ctrl-C cut it short."""
     epochs, count = options.epochs or EPOCHS, len(labels)
     size = max(count // min(epochs, EPOCHS), 1) * (DENSE_PASSES if is_dense(network) else 1)
@@ -117,11 +117,17 @@ def _tune(network: nn.Network, windows: Pixels, labels: Ints, options: Options, 
     if options.learning_rate is not None:
         settings = {"optimizer": "sgd", "learning_rate": options.learning_rate}
         if is_dense(network):  # as if each example took its own step: the mean of a batch would take too small a one
-            rate = options.learning_rate * BATCH
-            settings |= {"learning_rate": rate, "max_gradient_norm": LONGEST_STEP / min(rate, BATCH)}
+            rate = options.learning_rate * WINDOWS_A_BATCH
+            settings |= {"learning_rate": rate, "max_gradient_norm": LONGEST_STEP / min(rate, WINDOWS_A_BATCH)}
     with suppress(KeyboardInterrupt):
         network.fit(
-            examples, epochs=epochs, batch_size=BATCH, warmup=WARMUP, seed=options.seed, on_epoch=report, **settings
+            examples,
+            epochs=epochs,
+            batch_size=WINDOWS_A_BATCH,
+            warmup=WARMUP,
+            seed=options.seed,
+            on_epoch=report,
+            **settings,
         )
         return True
     return False

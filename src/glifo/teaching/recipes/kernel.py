@@ -8,7 +8,7 @@ from glifo.arrays import Array, Ints
 from glifo.errors import ContradictionError
 from glifo.kernel import Gaussian, Linear, Perceptron, Polynomial, best_degree, try_degrees
 from glifo.recognition.model import Model
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Degree, Epoch, Progress, Step
 
 DEGREE = 4  # the choice of Rojas (2004) for ten digits
@@ -29,7 +29,7 @@ class Stopped(KeyboardInterrupt):
 def fit_kernel(
     rows: Array,
     labels: Ints,
-    options: Options,
+    options: TrainingOptions,
     progress: Progress,
     start: Perceptron | None = None,
     variants: Callable[[], tuple[Array, Ints]] | None = None,
@@ -56,12 +56,12 @@ def fit_kernel(
     return perceptron
 
 
-def wants_kernel(start: Model | None, options: Options) -> bool:
+def wants_kernel(start: Model | None, options: TrainingOptions) -> bool:
     return (start.classifier_kind if start else options.wanted_classifier) == "kernel"
 
 
 def fit_perceptron(
-    rows: Array, labels: Ints, outputs: Sequence[str], start: Model | None, options: Options, progress: Progress
+    rows: Array, labels: Ints, outputs: Sequence[str], start: Model | None, options: TrainingOptions, progress: Progress
 ) -> tuple[Perceptron, bool]:
     """The perceptron, and whether it finished. Its classes are numbered, so other outputs need a new one."""
     saved = start.classifier if start and isinstance(start.classifier, Perceptron) else None
@@ -83,7 +83,7 @@ def _keeping(perceptron: Perceptron) -> Iterator[None]:
         raise Stopped(perceptron) from None
 
 
-def _new(rows: Array, labels: Ints, options: Options, progress: Progress) -> Perceptron:
+def _new(rows: Array, labels: Ints, options: TrainingOptions, progress: Progress) -> Perceptron:
     def using(chosen: kernel.Kernel) -> Perceptron:
         return Perceptron(chosen, rule="textbook" if options.plain else "margin", hardness=HARDNESS, seed=options.seed)
 
@@ -106,7 +106,7 @@ def _new(rows: Array, labels: Ints, options: Options, progress: Progress) -> Per
     return using(Polynomial(best))
 
 
-def _copy(start: Perceptron, options: Options) -> Perceptron:
+def _copy(start: Perceptron, options: TrainingOptions) -> Perceptron:
     saved = start.learnt.kernel
     degree = saved.degree if isinstance(saved, Polynomial) else None
     name = "gaussian" if not isinstance(saved, Polynomial) else "linear" if saved.offset else "poly"

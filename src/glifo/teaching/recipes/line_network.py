@@ -12,36 +12,36 @@ from numpy.random import Generator
 
 from glifo import nn
 from glifo.arrays import Floats, Ints
+from glifo.blocks import UNKNOWN
 from glifo.detection.lines import CAP_HEIGHT, STRIP_HEIGHT
-from glifo.document import UNKNOWN
-from glifo.nn.graph_training import Batch
+from glifo.nn.graphs.trainer import Minibatch
 from glifo.nn.runtime import Session
 from glifo.numerics import mean_by, sum_by
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait
 from glifo.recognition.model import Model
-from glifo.synthesis.chance import Random
-from glifo.synthesis.rows import UNTAUGHT, cut_rows
-from glifo.synthesis.specimens import LARGE_ALPHABET
-from glifo.teaching.options import Options
+from glifo.synthesis.examples.rows import UNTAUGHT, cut_rows
+from glifo.synthesis.examples.specimens import LARGE_ALPHABET
+from glifo.synthesis.randomness import Random
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Progress
 from glifo.teaching.recipes.alphabet import Alphabet, classes_of
 from glifo.teaching.recipes.curriculum import Curriculum
 from glifo.teaching.recipes.networks import EPOCHS, WARMUP, discriminant, imprint
 from glifo.teaching.strips import features_of
 
-ROW_WIDTH, BATCH = 256, 6
+ROW_WIDTH, ROWS_A_BATCH = 256, 6
 STRIPS_AT_ONCE = 2000  # bounds the memory of their rows
-FAMILIAR = 0.5  # of the taught glyphs: a network that names so many already has the features for the rest
+FAMILIAR_SHARE = 0.5  # of the taught glyphs: a network that names so many already has the features for the rest
 USUAL_STEPS, MOST_HASTE = 300, 2  # a run of fewer steps takes longer ones, up to this factor
-LONGEST_STEP = 0.4  # of plain gradient descent, which would otherwise wreck the features at a textbook rate
+LONGEST_TUNING_STEP = 0.4  # of plain gradient descent, which would otherwise wreck the features at a textbook rate
 FITTED_A_CLASS = 8  # examples from which a new head starts
 RULED_OUT = 1e-3  # a character whose examples get less of a chance names a new shape, and starts afresh
 BLANKS_A_ROW = 10
 # The weights of the loss's terms, against 1 for a glyph's name.
 CENTRE_WEIGHT, BLANK_WEIGHT, LENGTH_WEIGHT = 0.15, 0.4, 0.4
 ODDS_WEIGHTS = np.array([1, 0.1, 0.1], np.float32)  # for the traits before Trait.LEFT
-NEGLIGIBLE = 0.02  # cap heights: a length that is off by less pulls less
+NEGLIGIBLE_LENGTH = 0.02  # cap heights: a length that is off by less pulls less
 
 
 class _Depth(NamedTuple):
@@ -54,20 +54,20 @@ SHALLOW, DEEP = _Depth(1, 6e-4), _Depth(4, 2e-3)  # the second takes twice as lo
 
 
 def tune_line_network(
-    start: Model, curriculum: Curriculum, alphabet: Alphabet, options: Options, rng: Random, progress: Progress
+    start: Model, curriculum: Curriculum, alphabet: Alphabet, options: TrainingOptions, rng: Random, progress: Progress
 ) -> tuple[LineNetwork, bool]:
     """The network, and whether it finished. The default number of epochs goes through the curriculum once."""
     network, recognised = _with_outputs(start, curriculum, alphabet, options.seed)
-    depth, shapes = SHALLOW if recognised > FAMILIAR else DEEP, network.graph.shapes(STRIP_HEIGHT, ROW_WIDTH)
+    depth, shapes = SHALLOW if recognised > FAMILIAR_SHARE else DEEP, network.graph.shapes(STRIP_HEIGHT, ROW_WIDTH)
     frozen, learning = network.graph.split(next(name for name in shapes if shapes[name][0] <= depth.frozen_rows))
     epochs = options.epochs or EPOCHS
-    steps = sum(strip.width for strip in curriculum.strips) // (ROW_WIDTH * BATCH * min(epochs, EPOCHS)) + 1
+    steps = sum(strip.width for strip in curriculum.strips) // (ROW_WIDTH * ROWS_A_BATCH * min(epochs, EPOCHS)) + 1
     settings = nn.Settings(
         epochs=epochs,
         optimizer="sgd" if options.learning_rate else "adam",
         learning_rate=options.learning_rate
         or depth.rate * min(max(USUAL_STEPS / (epochs * steps), 1) ** 0.5, MOST_HASTE),
-        max_gradient_norm=options.learning_rate and LONGEST_STEP / options.learning_rate,
+        max_gradient_norm=options.learning_rate and LONGEST_TUNING_STEP / options.learning_rate,
         warmup=WARMUP,
         seed=options.seed,
     )
@@ -126,7 +126,7 @@ def _new_names(network: LineNetwork, curriculum: Curriculum, classes: int, strip
     return discriminant(rows, np.pad(labels[labels >= 0], (0, sum(len(each.texts) for each in edges))), classes)
 
 
-def _batches(curriculum: Curriculum, frozen: nn.Graph, rng: Random) -> Iterator[Batch]:
+def _batches(curriculum: Curriculum, frozen: nn.Graph, rng: Random) -> Iterator[Minibatch]:
     session, strips = Session(frozen), curriculum.strips
     while True:
         for first in range(0, len(strips), STRIPS_AT_ONCE):
@@ -134,7 +134,7 @@ def _batches(curriculum: Curriculum, frozen: nn.Graph, rng: Random) -> Iterator[
             if not any(len(strip.texts) for strip in some):
                 continue
             levels, by_column, by_glyph = cut_rows(some, curriculum.classes, ROW_WIDTH, rng)
-            for rows in np.array_split(rng.arrays().permutation(len(levels)), -(-len(levels) // BATCH)):
+            for rows in np.array_split(rng.arrays().permutation(len(levels)), -(-len(levels) // ROWS_A_BATCH)):
                 (inputs,) = session.predict(levels[rows, ..., None]).values()
                 yield inputs, (by_column[rows], by_glyph[rows])
 
@@ -182,7 +182,7 @@ def _loss(
 def _traits_loss(outputs: Floats, targets: Floats) -> tuple[float, Floats]:
     total, at_odds = nn.logistic(outputs[:, : Trait.LEFT], targets[:, : Trait.LEFT], ODDS_WEIGHTS)
     errors = (outputs - targets)[:, Trait.LEFT :] * (1 - targets[:, [Trait.UPSIDE_DOWN]])
-    at_lengths = LENGTH_WEIGHT * np.clip(errors / NEGLIGIBLE, -1, 1)
+    at_lengths = LENGTH_WEIGHT * np.clip(errors / NEGLIGIBLE_LENGTH, -1, 1)
     return total + float(np.vdot(at_lengths, errors)), np.hstack([at_odds, at_lengths])
 
 

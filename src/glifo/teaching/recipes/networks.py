@@ -8,12 +8,12 @@ from glifo import nn
 from glifo.arrays import Floats, Ints
 from glifo.numerics import sum_by
 from glifo.recognition.model import Model
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 
 EPOCHS = 50
 WARMUP = 0.08
-HIDDEN = 256
-RIDGE = 0.01  # of the mean variance
+HIDDEN_UNITS = 256
+OUTPUT_RIDGE = 0.01  # of the mean variance
 CAUTION = 3.0  # divides the log odds of a discriminant, which takes features for normally distributed
 
 
@@ -46,7 +46,9 @@ def discriminant(rows: Floats, labels: Ints, classes: int) -> nn.Network:
     means[: labels.max() + 1] = sum_by(rows - centre, labels)
     means /= np.maximum(counts, 1)[:, None]
     scatter = np.cov((rows - centre - means[labels]).T)
-    weights = np.linalg.solve(scatter + RIDGE * (scatter.diagonal().mean() + 1e-6) * np.eye(len(scatter)), means.T)
+    weights = np.linalg.solve(
+        scatter + OUTPUT_RIDGE * (scatter.diagonal().mean() + 1e-6) * np.eye(len(scatter)), means.T
+    )
     network = nn.Network([rows.shape[1], classes], ["softmax"], seed=0)
     network.layers[0].weights[:] = weights / CAUTION
     network.layers[0].bias[:] = -((means.T / 2 + centre[:, None]) * weights).sum(axis=0) / CAUTION
@@ -54,7 +56,12 @@ def discriminant(rows: Floats, labels: Ints, classes: int) -> nn.Network:
 
 
 def new_network(
-    inputs: int, outputs: int, options: Options, size: int = HIDDEN, hidden: str = "relu", output: str = "softmax"
+    inputs: int,
+    outputs: int,
+    options: TrainingOptions,
+    size: int = HIDDEN_UNITS,
+    hidden: str = "relu",
+    output: str = "softmax",
 ) -> nn.Network:
     """A dense network. `size`, `hidden` and `output` stand in for what the options leave open."""
     layers = options.layers

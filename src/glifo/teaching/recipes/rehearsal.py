@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,7 +11,7 @@ from glifo.detection.lines import STRIP_HEIGHT
 from glifo.files import StrPath
 from glifo.recognition.lesson import Strip, packed, unpacked
 
-PATH = Path(__file__).parents[2] / "models" / "rehearsal.bin"
+PATH = storage.BUILT_IN_FOLDER / "rehearsal.bin"
 KIND = "rehearsal"
 # The strips are folded into one JPEG, in which five times as many fit.
 WIDTH, QUALITY = 4096, 70

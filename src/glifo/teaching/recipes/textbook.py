@@ -10,26 +10,26 @@ from numpy.random import Generator
 
 from glifo import nn
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.document import UNKNOWN
+from glifo.blocks import UNKNOWN
+from glifo.calibration import fit_temperature
 from glifo.errors import UsageError
-from glifo.recognition.features import FEATURES
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.model import Classifier, Model
-from glifo.recognition.novelty import Horizon, distances
 from glifo.recognition.windows import Geometry, Isolated
+from glifo.recognition.windows.features import FEATURES
+from glifo.recognition.windows.novelty import Novelty, distances
 from glifo.teaching.lessons import merge
-from glifo.teaching.options import Options
+from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Progress
 from glifo.teaching.recipes.alphabet import tiles_of
 from glifo.teaching.recipes.augmentation import wear_windows
-from glifo.teaching.recipes.calibration import fit_temperature
 from glifo.teaching.recipes.kernel import fit_perceptron, wants_kernel
 from glifo.teaching.recipes.networks import new_network, with_alphabet
 from glifo.teaching.sources.drawing import Choice
 from glifo.teaching.sources.typefaces import Typeface, cell_windows, plainness
 
 INPUTS = "balanced pixels"
-HIDDEN = 200
+TEXTBOOK_UNITS = 200
 # No one network suits every textbook rate. Sigmoid outputs need thousands of epochs at 0.01; tanh ones swing at 0.5.
 SLOW_RATE = 0.05
 GAINS = {"relu": 4.0, "sigmoid": 20.0, "tanh": 8.0}
@@ -37,13 +37,13 @@ GAINS = {"relu": 4.0, "sigmoid": 20.0, "tanh": 8.0}
 LEARNING_RATE = 0.4
 MAX_EPOCHS = 1000
 LEARNT = 0.15  # with no number of epochs given, training ends when no glyph's loss is above this
-REACH = 0.75  # of the usual distance from a glyph to the nearest of another class
+NOVELTY_RADIUS = 0.75  # of the usual distance from a glyph to the nearest of another class
 LEAST_REACH = 0.15
 CALIBRATION_WINDOWS = 1000
 
 
 def teach_plainly(
-    choices: Sequence[Choice], start: Model | None, options: Options, progress: Progress
+    choices: Sequence[Choice], start: Model | None, options: TrainingOptions, progress: Progress
 ) -> tuple[Model, bool]:
     """Learn the chosen cells and those that `start` learnt. Also tells whether it finished."""
     rng = np.random.default_rng(options.seed)
@@ -69,8 +69,8 @@ def teach_plainly(
     temperature = fit_temperature(classifier.logits(FEATURES[INPUTS](worn)), np.concatenate([labels, labels[tried]]))
     alphabet = (*alphabet, UNKNOWN)
     tiles = tiles_of(choices, start, {text: place for place, text in enumerate(alphabet)})
-    horizon = _horizon(windows, labels)
-    model = Model(alphabet, geometry, classifier, INPUTS, temperature, horizon, tiles, tuple(lessons), plain=True)
+    novelty = _horizon(windows, labels)
+    model = Model(alphabet, geometry, classifier, INPUTS, temperature, novelty, tiles, tuple(lessons), plain=True)
     return model, finished
 
 
@@ -78,10 +78,10 @@ def _geometry_of(typeface: Typeface) -> Geometry:
     if (cells := typeface.cells) is None:
         raise UsageError(f"{typeface.source}: has no fixed cells, which a plain model needs; leave out --plain")
     _, height, width = cells.pixels.shape
-    return Geometry(width, height, width, cells.baseline, cells.tall)
+    return Geometry(width, height, width, cells.baseline, cells.cap_height)
 
 
-def _lesson(choice: Choice, geometry: Geometry | Isolated, options: Options) -> Lesson:
+def _lesson(choice: Choice, geometry: Geometry | Isolated, options: TrainingOptions) -> Lesson:
     typeface, wanted, _ = choice
     own, cells = _geometry_of(typeface), typeface.cells
     assert cells is not None
@@ -90,23 +90,23 @@ def _lesson(choice: Choice, geometry: Geometry | Isolated, options: Options) -> 
             f"{typeface.source}: its cells are {own.width}×{own.height}, and the plain model's are "
             f"{geometry.width}×{geometry.height}; add --fresh, or teach another model"
         )
-    # A sheet is learnt as it is, with its space and any twins. The unknown has no output: the horizon tells it.
+    # A sheet is learnt as it is, with its space and any twins. The unknown has no output: the novelty tells it.
     whole = typeface.kind == "sheet" and options.charset is None
     kept = np.flatnonzero(np.isin(cells.texts, cells.texts if whole else wanted) & (np.array(cells.texts) != UNKNOWN))
     texts, windows = tuple(cells.texts[cell] for cell in kept), cell_windows(cells, geometry)[kept]
     return Lesson(PurePath(typeface.source).name, typeface.kind, texts, windows, choice.key)
 
 
-def _new_network(inputs: int, outputs: int, options: Options) -> nn.Network:
+def _new_network(inputs: int, outputs: int, options: TrainingOptions) -> nn.Network:
     output = "tanh" if (options.learning_rate or LEARNING_RATE) < SLOW_RATE else "sigmoid"
-    network = new_network(inputs, outputs, options, HIDDEN, "tanh", output)
+    network = new_network(inputs, outputs, options, TEXTBOOK_UNITS, "tanh", output)
     if network.activations[-1] in ("sigmoid", "softmax"):
         network.input_scale = GAINS.get(network.activations[0], GAINS["relu"])
     return network
 
 
 def backpropagate(
-    network: nn.Network, rows: Floats, labels: Ints, options: Options, rng: Generator, progress: Progress
+    network: nn.Network, rows: Floats, labels: Ints, options: TrainingOptions, rng: Generator, progress: Progress
 ) -> bool:
     """Train in place; false if Ctrl-C cut it short."""
     targets = np.eye(network.output_size, dtype=np.float32)
@@ -121,6 +121,6 @@ def backpropagate(
     return False
 
 
-def _horizon(windows: Pixels, labels: Ints) -> Horizon:
+def _horizon(windows: Pixels, labels: Ints) -> Novelty:
     apart = np.where(labels[:, None] != labels, distances(windows, windows), 1)
-    return Horizon(windows, max(REACH * float(np.median(apart.min(axis=1))), LEAST_REACH))
+    return Novelty(windows, max(NOVELTY_RADIUS * float(np.median(apart.min(axis=1))), LEAST_REACH))

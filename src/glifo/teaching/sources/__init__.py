@@ -8,6 +8,7 @@ from pathlib import Path
 from glifo.errors import InputError
 from glifo.files import StrPath
 from glifo.imaging import opening
+from glifo.imaging.signatures import SIGNATURE_BYTES
 from glifo.teaching.glyph_sets import is_glyph_set
 from glifo.teaching.progress import Note, Progress
 from glifo.teaching.sources import fonts
@@ -17,10 +18,8 @@ from glifo.teaching.sources.tile_sheets import read_tile_sheet
 from glifo.teaching.sources.typefaces import Typeface
 from glifo.teaching.transcripts import Page, Transcribed, find_transcribed, open_transcribed, read_transcript
 
-Source = StrPath | Page
+LessonSource = StrPath | Page
 """A file, a folder or an installed family's name, or a picture with its text."""
-
-SIGNATURE_BYTES = 1024
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Sources:
             yield from [each] if isinstance(each, Page) else open_transcribed(each)
 
 
-def gather(sources: Iterable[Source], progress: Progress) -> Sources:
+def gather(sources: Iterable[LessonSource], progress: Progress) -> Sources:
     found = Sources()
     for source in dict.fromkeys(sources):
         if isinstance(source, Page):
@@ -71,7 +70,7 @@ def _font(path: Path) -> Typeface | None:
         raise InputError(f"{path}: {cause.strerror}; check the path") from cause
     if not start:
         raise InputError(f"{path}: the file is empty; get another copy")
-    if start.startswith(fonts.SIGNATURES) or path.suffix.lower() in fonts.SUFFIXES:
+    if start.startswith(fonts.SIGNATURES) or path.suffix.lower() in fonts.FONT_SUFFIXES:
         return fonts.read_font(path)
     return read_bitmap_font(path) if bitmap_font_format(start) else None
 

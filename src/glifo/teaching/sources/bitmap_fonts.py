@@ -13,12 +13,12 @@ import numpy as np
 from glifo.errors import InputError
 from glifo.files import MEGABYTE, StrPath, read_bytes
 from glifo.recognition.model import MAX_WINDOW_SIDE
-from glifo.synthesis.faces import BitmapFace, Face, Glyph
+from glifo.synthesis.faces import BitmapFace, Face, GlyphImage
 from glifo.teaching.sources.bitmap_formats import bmfont, psf, x11
 from glifo.teaching.sources.bitmap_formats.font import BitmapFont
 from glifo.teaching.sources.typefaces import Typeface, digest, measure_line, typeface_of_cells
 
-MAX_FONT_BYTES = 32 * MEGABYTE  # GNU Unifont, the largest in use, has 10 MB
+MAX_BITMAP_FONT_BYTES = 32 * MEGABYTE  # GNU Unifont, the largest in use, has 10 MB
 FIXED_SHARE = 0.9  # of the plain characters with one advance: a fixed-pitch font may have a few wider ones
 _GZIP = b"\x1f\x8b"
 _SIGNATURES = {
@@ -44,7 +44,7 @@ def open_bitmap_font(path: StrPath) -> Face:
 
 
 def read_bitmap_font(path: Path) -> Typeface:
-    content = read_bytes(path, MAX_FONT_BYTES)
+    content = read_bytes(path, MAX_BITMAP_FONT_BYTES)
     try:
         stored, line_height = _load(content, path)
         glyphs = _usable(stored)
@@ -56,8 +56,8 @@ def read_bitmap_font(path: Path) -> Typeface:
     advances = [glyph.advance for glyph in glyphs if glyph.text.isascii()] or [glyph.advance for glyph in glyphs]
     pitch = int(np.median(advances))
     fitting = [glyph for glyph in glyphs if glyph.advance == pitch and 0 <= glyph.left <= pitch - glyph.ink.shape[1]]
-    drop, tall = measure_line(glyphs)
-    face = BitmapFace(str(path), [replace(glyph, top=glyph.top + drop) for glyph in glyphs], tall)
+    drop, cap_height = measure_line(glyphs)
+    face = BitmapFace(str(path), [replace(glyph, top=glyph.top + drop) for glyph in glyphs], cap_height)
     if not fitting or advances.count(pitch) < FIXED_SHARE * len(advances):
         return Typeface(str(path), "font", digest(content), (face,))
     bottom = max(len(glyph.ink) - glyph.top for glyph in fitting)
@@ -70,9 +70,9 @@ def read_bitmap_font(path: Path) -> Typeface:
 
 def _load(content: bytes, path: Path) -> BitmapFont:
     if content.startswith(_GZIP):
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FONT_BYTES + 1)
-        if len(content) > MAX_FONT_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_FONT_BYTES // MEGABYTE} MB")
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BITMAP_FONT_BYTES + 1)
+        if len(content) > MAX_BITMAP_FONT_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BITMAP_FONT_BYTES // MEGABYTE} MB")
     match bitmap_font_format(content):
         case "psf":
             return psf.read(content)
@@ -81,7 +81,7 @@ def _load(content: bytes, path: Path) -> BitmapFont:
     return x11.read(content)
 
 
-def _usable(glyphs: list[Glyph]) -> list[Glyph]:
+def _usable(glyphs: list[GlyphImage]) -> list[GlyphImage]:
     """Those with ink and a visible character. Some characters are one in NFC, such as the ohm sign and omega."""
     usable = {}
     for glyph in glyphs:

@@ -10,12 +10,12 @@ from glifo.charsets import parse_charset
 from glifo.errors import InputError
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.lesson import Lesson
-from glifo.synthesis.chance import Random
-from glifo.synthesis.specimens import draw_strips
+from glifo.synthesis.examples.specimens import draw_strips
+from glifo.synthesis.randomness import Random
 from glifo.teaching.progress import Note, Progress, Step, listed
 from glifo.teaching.sources.typefaces import Typeface, digest
 
-MAX_CHARACTERS = 5000
+MAX_TAUGHT_CHARACTERS = 5000
 WHOLE_FONT_UP_TO = 600  # characters: a console's or a game's font is learnt whole
 FEWEST_USUAL = 10  # a font with fewer of the usual characters is for another script
 COMMON_ODDS = 4  # against a rare character. A model takes these for its prior, so ASCII wins where shapes are close
@@ -51,8 +51,10 @@ def choose(typeface: Typeface, charset: str | None, usual: Sequence[str], progre
         is_small = typeface.cells is not None and len(faces[0].texts) <= WHOLE_FONT_UP_TO
         if typeface.kind == "sheet" or is_small or len(texts) < FEWEST_USUAL:
             texts = typeface.drawn(faces[0].texts)
-    if len(texts) > MAX_CHARACTERS:
-        raise InputError(f"{name}: {len(texts):,} characters, and the limit is {MAX_CHARACTERS:,}; pick with --charset")
+    if len(texts) > MAX_TAUGHT_CHARACTERS:
+        raise InputError(
+            f"{name}: {len(texts):,} characters, and the limit is {MAX_TAUGHT_CHARACTERS:,}; pick with --charset"
+        )
     # Where two scripts share a shape, the word around it tells which letter it is.
     copies = faces[0].twins(texts).items()
     if twins := {twin: plain for twin, plain in copies if SHAPES.get(twin, twin) != SHAPES.get(plain, plain)}:

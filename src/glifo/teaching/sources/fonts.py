@@ -20,12 +20,12 @@ MAX_FONT_BYTES = 128 * MEGABYTE  # the largest CJK collections
 MAX_MEMBERS = 256  # of a collection
 MAX_STYLES = 24  # nine weights and their italics, with some to spare
 SIGNATURES = (b"\0\1\0\0", b"true", b"OTTO", b"ttcf", b"wOFF", b"wOF2")
-SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"})
+FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"})
 _REGULAR = re.compile("regular|book|roman|normal|")
 _EVERYDAY = re.compile("(regular|book|roman|normal|bold)?(italic|oblique)?")
 
 
-class _Member(NamedTuple):
+class _FontFile(NamedTuple):
     path: Path
     place: int
     """As `OutlineFace` counts."""
@@ -44,7 +44,9 @@ def read_font(path: Path) -> Typeface:
 
 def find_family(name: str) -> Typeface:
     """An installed family with its bold and italic, or one of its styles, as in "Hack Bold"."""
-    paths = sorted(path for folder in font_folders() for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    paths = sorted(
+        path for folder in font_folders() for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES
+    )
     installed = [member for path in paths for member in _members(path, str(path))]
     chosen = _everyday([member for member in installed if _fold(member.family) == _fold(name)])
     chosen = chosen or [member for member in installed if _fold(member.family + member.style) == _fold(name)][:1]
@@ -69,16 +71,16 @@ def font_folders() -> list[Path]:
     return [home / ".fonts", *(Path(folder, "fonts") for folder in (own, *shared))]
 
 
-def _members(path: Path, source: str | io.BytesIO) -> Iterator[_Member]:
+def _members(path: Path, source: str | io.BytesIO) -> Iterator[_FontFile]:
     """The fonts of a file, and the named styles of a variable one; none where it is broken."""
     try:
         for place in range(min(freetype.Face(source).num_faces, MAX_MEMBERS)):
             face = _open(source, place)
             family, styles = _name(face.family_name), min(face.style_flags // INSTANCE, MAX_MEMBERS)
             if not styles:
-                yield _Member(path, place, family, _name(face.style_name))
+                yield _FontFile(path, place, family, _name(face.style_name))
             for index in range(place + INSTANCE, (styles + 1) * INSTANCE, INSTANCE):
-                yield _Member(path, index, family, _name(_open(source, index).style_name))
+                yield _FontFile(path, index, family, _name(_open(source, index).style_name))
     except (freetype.FT_Exception, OSError):
         return
 
@@ -93,7 +95,7 @@ def _name(name: bytes | None) -> str:
     return (name or b"").decode(errors="replace")
 
 
-def _everyday(family: list[_Member]) -> list[_Member]:
+def _everyday(family: list[_FontFile]) -> list[_FontFile]:
     """The regular, then the bold, the italics and a variable font's named styles, once each; or else the first."""
     wanted = [member for member in family if member.place >= INSTANCE or _EVERYDAY.fullmatch(_fold(member.style))]
     styles = {_fold(member.style): member for member in reversed(wanted)}

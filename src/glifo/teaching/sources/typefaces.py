@@ -14,7 +14,7 @@ from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model
 from glifo.recognition.tiled import line_scores
 from glifo.recognition.windows import Geometry, Isolated, cut_windows
-from glifo.synthesis.faces import BitmapFace, Face, Glyph, Pen
+from glifo.synthesis.faces import BitmapFace, Face, GlyphImage, Pen
 
 HALF_INK = 128
 CELLS_A_LINE = 16
@@ -30,7 +30,7 @@ class Cells:
     """Cell × row × column: 0 on paper, 255 on full ink."""
     texts: tuple[str, ...]
     baseline: int
-    tall: int
+    cap_height: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +59,10 @@ def digest(*parts: bytes) -> str:
 
 def typeface_of_cells(source: str, kind: Literal["sheet", "font"], pixels: Pixels, texts: Sequence[str]) -> Typeface:
     """The typeface of cells (cell × row × column), of which at least one must have ink."""
-    glyphs = [Glyph(text, cell, 0, 0, pixels.shape[2]) for text, cell in zip(texts, pixels, strict=True)]
-    baseline, tall = measure_line(glyphs)
-    face = BitmapFace(source, [replace(glyph, top=baseline) for glyph in glyphs if glyph.text.strip()], tall)
-    return Typeface(source, kind, digest(pixels.tobytes()), (face,), Cells(pixels, tuple(texts), baseline, tall))
+    glyphs = [GlyphImage(text, cell, 0, 0, pixels.shape[2]) for text, cell in zip(texts, pixels, strict=True)]
+    baseline, cap_height = measure_line(glyphs)
+    face = BitmapFace(source, [replace(glyph, top=baseline) for glyph in glyphs if glyph.text.strip()], cap_height)
+    return Typeface(source, kind, digest(pixels.tobytes()), (face,), Cells(pixels, tuple(texts), baseline, cap_height))
 
 
 def cell_windows(cells: Cells, geometry: Geometry | Isolated) -> Pixels:
@@ -70,7 +70,9 @@ def cell_windows(cells: Cells, geometry: Geometry | Isolated) -> Pixels:
     assert isinstance(geometry, Geometry)
     width = cells.pixels.shape[2]
     centre, baseline = np.array([width / 2]), np.array([cells.baseline])
-    return np.concatenate([cut_windows(cell, centre, baseline, width, cells.tall, geometry) for cell in cells.pixels])
+    return np.concatenate(
+        [cut_windows(cell, centre, baseline, width, cells.cap_height, geometry) for cell in cells.pixels]
+    )
 
 
 def cell_scores(cells: Cells, model: Model) -> Floats:
@@ -81,23 +83,27 @@ def cell_scores(cells: Cells, model: Model) -> Floats:
     spaced = np.pad(cells.pixels, ((0, -count % CELLS_A_LINE), (height, height), (width, 0)))
     levels = np.vstack([np.hstack(list(line)) for line in np.split(spaced, len(spaced) // CELLS_A_LINE)])
     rows, columns = np.divmod(np.arange(count), CELLS_A_LINE)
-    return line_scores(levels, (2 * columns + 1.5) * width, (3 * rows + 1) * height + cells.baseline, cells.tall, model)
+    return line_scores(
+        levels, (2 * columns + 1.5) * width, (3 * rows + 1) * height + cells.baseline, cells.cap_height, model
+    )
 
 
 def cells_of(face: Face, texts: Sequence[str]) -> Cells:
     """The texts drawn cleanly, each in the middle of a cell that has room for nearly any."""
     pen = Pen(Pen().em / 2)
-    glyphs, tall = [face.glyphs(text, pen)[0] for text in texts], max(round(face.heights(pen)[0]), 1)
-    canvas = np.zeros((len(glyphs), 3 * tall, 2 * tall), np.uint8)
+    glyphs, cap_height = [face.glyphs(text, pen)[0] for text in texts], max(round(face.heights(pen)[0]), 1)
+    canvas = np.zeros((len(glyphs), 3 * cap_height, 2 * cap_height), np.uint8)
     for cell, glyph in zip(canvas, glyphs, strict=True):
-        shift = np.array([[1, 0, tall + glyph.left - glyph.advance // 2], [0, 1, 2 * tall - glyph.top]], float)
+        shift = np.array(
+            [[1, 0, cap_height + glyph.left - glyph.advance // 2], [0, 1, 2 * cap_height - glyph.top]], float
+        )
         if glyph.ink.size:
             cell[:] = cv2.warpAffine(glyph.ink, shift, cell.shape[::-1])
-    return Cells(canvas, tuple(texts), 2 * tall, tall)
+    return Cells(canvas, tuple(texts), 2 * cap_height, cap_height)
 
 
-def measure_line(glyphs: Iterable[Glyph]) -> tuple[int, int]:
-    """How far the true baseline lies below the one that the glyphs' tops are counted from, and the tall height.
+def measure_line(glyphs: Iterable[GlyphImage]) -> tuple[int, int]:
+    """How far the true baseline lies below the one that the glyphs' tops are counted from, and the cap height.
 
     Sheets and console fonts name no baseline, and other bitmap fonts often name a wrong one.
     """

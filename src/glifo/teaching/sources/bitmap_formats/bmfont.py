@@ -15,7 +15,7 @@ from PIL import Image
 from glifo.arrays import Pixels
 from glifo.files import decode_text
 from glifo.imaging.pixels import check_size
-from glifo.synthesis.faces import Glyph
+from glifo.synthesis.faces import GlyphImage
 from glifo.teaching.sources.bitmap_formats.font import BitmapFont
 
 _CHAR = ("id", "x", "y", "width", "height", "xoffset", "yoffset", "xadvance", "page", "chnl")
@@ -56,7 +56,7 @@ def read(content: bytes, path: Path) -> BitmapFont:
         if 0 <= code <= sys.maxunicode:  # -1 is the picture for a missing character
             text = bytes([code]).decode(codec, "ignore") if codec and code <= 0xFF else chr(code)
             ink = ink_of(page, channels)[y : y + height, x : x + width]
-            glyphs.append(Glyph(text, ink, left, int(common["base"]) - down, advance))
+            glyphs.append(GlyphImage(text, ink, left, int(common["base"]) - down, advance))
     return BitmapFont(glyphs, int(common["lineHeight"]))
 
 

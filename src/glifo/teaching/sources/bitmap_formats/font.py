@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from glifo.synthesis.faces import Glyph
+from glifo.synthesis.faces import GlyphImage
 
 
 class BitmapFont(NamedTuple):
-    glyphs: list[Glyph]
+    glyphs: list[GlyphImage]
     """One for each character that a picture stands for, blank ones included."""
     line_height: int

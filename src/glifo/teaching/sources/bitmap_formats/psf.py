@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from glifo.synthesis.faces import Glyph
+from glifo.synthesis.faces import GlyphImage
 from glifo.teaching.sources.bitmap_formats.font import BitmapFont
 
 _MAGIC_1, _HEADER_1, _HEADER_2 = b"\x36\x04", struct.Struct("2xBB"), struct.Struct("<8x6I")
@@ -27,5 +27,5 @@ def read(content: bytes) -> BitmapFont:
     inks = np.unpackbits(bitmaps, axis=2)[..., :width] * 255
     # An entry holds single characters, and then sequences that combine into one.
     texts = [[*singles, *sequences] for singles, *sequences in entries] if table else list(map(list, _PC_ORDER))
-    glyphs = [Glyph(text, ink, 0, height, width) for ink, own in zip(inks, texts, strict=False) for text in own]
+    glyphs = [GlyphImage(text, ink, 0, height, width) for ink, own in zip(inks, texts, strict=False) for text in own]
     return BitmapFont(glyphs, height)

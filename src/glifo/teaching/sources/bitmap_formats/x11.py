@@ -10,10 +10,8 @@ import freetype
 import numpy as np
 
 from glifo.arrays import Pixels
-from glifo.synthesis.faces import Glyph
+from glifo.synthesis.faces import SUBPIXELS, GlyphImage
 from glifo.teaching.sources.bitmap_formats.font import BitmapFont
-
-SUBPIXELS = 64
 
 _DEPTHS = {
     freetype.FT_PIXEL_MODE_MONO: 1,
@@ -37,7 +35,7 @@ def read(content: bytes) -> BitmapFont:
             face.load_glyph(index, freetype.FT_LOAD_DEFAULT)
             slot = face.glyph
             advance = slot.advance.x // SUBPIXELS
-            glyphs.append(Glyph(_text(code, codec), _ink(slot.bitmap), slot.bitmap_left, slot.bitmap_top, advance))
+            glyphs.append(GlyphImage(_text(code, codec), _ink(slot.bitmap), slot.bitmap_left, slot.bitmap_top, advance))
     return BitmapFont(glyphs, face.size.height // SUBPIXELS)
 
 

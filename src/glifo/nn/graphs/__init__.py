@@ -1,0 +1,1 @@
+"""Networks for pictures of any size: the `graph`, its operations and losses, and its `trainer`."""

@@ -1,0 +1,1 @@
+"""How a chain of layers learns: backpropagation, optimizers, schedules, and the `trainer` that joins them."""

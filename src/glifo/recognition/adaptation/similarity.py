@@ -1,0 +1,141 @@
+"""What the glyphs that look like an unsure one were taken for, and what the glyphs of each of its names look like."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glifo.arrays import Floats, Ints, Pixels
+from glifo.numerics import logit, quantile, ranks_in_runs, unit_rows
+from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
+from glifo.recognition.evidence import Evidence
+from glifo.recognition.windows import Geometry
+
+CORE_BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
+CORE_STEP = 1.3  # window pixels, across
+ABOVE, BELOW = 1.4, 0.4  # cap heights from the baseline; beyond lie the lines above and below
+SURE_REFERENCES, UNSURE_REFERENCES = 8, 24  # of one class, which bounds the cost
+MOST_REFERENCES, MOST_NEIGHBOURS = 2000, 40
+LEAST_DISTANCE, GREATEST_DISTANCE = (
+    0.002,
+    0.5,
+)  # distances beyond which all is alike. A distance is 1 less the product of two cores
+RADII = (1.0, 4.0, 20.0)  # of a glyph's neighbourhoods, in the usual distance to a nearest neighbour
+SURE_REFERENCE = 0.9  # so that a reference may speak for its class
+ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """The unsure glyphs, compared with a sample of all glyphs: the references."""
+
+    shortlist: Shortlist
+    names: Ints
+    """Of each entry, among the classes that any entry has."""
+    references: Ints
+    classes: Ints
+    """Of each reference, among those classes."""
+    cores: Floats
+    reference_cores: Floats
+    selves: Ints
+    """Each glyph's place among the references, or the one past the last."""
+    neighbours: Ints
+    distances: Floats
+    """Unsure glyph × its nearest references, which never include itself."""
+
+    @classmethod
+    def of(cls, blocks: Sequence[Evidence], shortlist: Shortlist, geometry: Geometry) -> "Similarity":
+        live, names = np.unique(shortlist.names, return_inverse=True)
+        groups = 2 * shortlist.classes
+        groups[shortlist.unsure] += 1
+        # The fractions of multiples of the golden ratio spread each sample evenly over the page.
+        order = np.lexsort((np.arange(len(groups)) * 0.618034 % 1, groups))
+        ranks = ranks_in_runs(groups[order])
+        chosen = (ranks < np.where(groups[order] % 2, UNSURE_REFERENCES, SURE_REFERENCES)) & np.isin(
+            groups[order] // 2, live
+        )
+        references = order[np.sort(np.flatnonzero(chosen)[ranks[chosen].argsort(kind="stable")[:MOST_REFERENCES]])]
+        needed = np.union1d(references, shortlist.unsure)
+        starts = np.cumsum([0, *(len(block.rows) for block in blocks)])
+        parts = zip(blocks, starts, np.split(needed, np.searchsorted(needed, starts[1:-1])), strict=False)
+        windows, widths = zip(*(_looks(block, own - start, geometry) for block, start, own in parts), strict=True)
+        cores = _cores(np.concatenate(windows), np.concatenate(widths), geometry)
+        own, theirs = (cores[np.searchsorted(needed, each)] for each in (shortlist.unsure, references))
+        classes, selves = np.searchsorted(live, shortlist.classes[references]), np.full(len(groups), len(references))
+        selves[references] = np.arange(len(references))
+        return cls(
+            shortlist, names, references, classes, own, theirs, selves, *_nearest(own, theirs, selves[shortlist.unsure])
+        )
+
+    def describe(self, beliefs: Floats) -> tuple[Floats, Floats]:
+        """Entry × feature: what speaks for each entry, and how closely its glyph is matched."""
+        count, owners, selves = len(self.references), self.shortlist.owners, self.selves[self.shortlist.places]
+        scores = np.full((count + 1, self.names.max() + 1), IN_THE_RUNNING, np.float32)
+        scores[np.arange(count), self.classes] = 0
+        scores[selves, self.names] = np.maximum(beliefs, IN_THE_RUNNING)
+        scores[count] = IN_THE_RUNNING
+
+        # The neighbours vote, within several radii.
+        distances, opinions = self.distances[owners], scores[self.neighbours[owners], self.names[:, None]]
+        nearest, chances = distances.min(axis=1), np.exp(opinions)
+        noise = max(quantile(nearest[self.shortlist.starts], 1 / 2), LEAST_DISTANCE)
+        votes, matches = [], [np.log(nearest.clip(LEAST_DISTANCE) / noise) / 2]
+        for radius in RADII:
+            weights = np.exp(np.maximum((nearest[:, None] / 2 - distances) / np.float32(radius * noise), -30))
+            mass = weights.sum(axis=1) + 0.01
+            votes += [logit(np.vecdot(weights, chances) / mass) / 4, np.vecdot(weights, opinions) / mass / 4]
+            matches.append(np.log1p(4 * mass) / 3)
+        votes.append(
+            -np.log(
+                np.where(chances > SURE_REFERENCE, distances, GREATEST_DISTANCE)
+                .min(axis=1)
+                .clip(LEAST_DISTANCE, GREATEST_DISTANCE)
+            )
+            / 2
+        )
+
+        # The mean of each class is free of noise. A glyph's own share in it is taken out.
+        members = (scores > np.log(SURE_REFERENCE)).astype(np.float32)
+        sums, own = members[:-1].T @ self.reference_cores, members[selves, self.names]
+        dots, others = np.vecdot(self.cores[owners], sums[self.names]), members.sum(axis=0)[self.names] - own
+        lengths = np.sqrt((np.vecdot(sums, sums)[self.names] - 2 * own * dots + own).clip(1e-12))
+        cosines = np.where(others > 0, ((dots - own) / lengths, lengths / others.clip(1)), 0)
+        remoteness, spreads = np.log(np.clip(1 - cosines, LEAST_DISTANCE, GREATEST_DISTANCE))
+        votes += [-remoteness / 2, (spreads - remoteness) / 2, np.log1p(others) / 2]
+        return np.column_stack(votes), np.column_stack([*matches, np.full(len(own), np.log(noise) / 4)])
+
+
+def _nearest(cores: Floats, references: Floats, selves: Ints) -> tuple[Ints, Floats]:
+    parts = []
+    for first in range(0, len(cores), ROWS_AT_ONCE):
+        distances, own = 1 - cores[first : first + ROWS_AT_ONCE] @ references.T, selves[first : first + ROWS_AT_ONCE]
+        distances[np.flatnonzero(own < len(references)), own[own < len(references)]] = 1
+        nearest = distances.argpartition(min(MOST_NEIGHBOURS, len(references)) - 1)[:, :MOST_NEIGHBOURS]
+        parts.append((nearest, np.take_along_axis(distances, nearest, axis=1)))
+    neighbours, distances = map(np.concatenate, zip(*parts, strict=True))
+    return neighbours, distances
+
+
+def _looks(block: Evidence, places: Ints, geometry: Geometry) -> tuple[Pixels, Floats]:
+    widths = np.full(len(places), geometry.pitch) if block.widths is None else block.widths[places] + 1
+    return block.windows(places), widths
+
+
+def _cores(windows: Pixels, widths: Floats, geometry: Geometry) -> Floats:
+    """Each glyph without its neighbours, centred on its own ink, blurred, at half the height, and of length 1."""
+    count, height, width = windows.shape
+    xs, ys = np.arange(width, dtype=np.float32) + 0.5 - width / 2, np.arange(height, dtype=np.float32) + 0.5
+    across = geometry.core(widths)
+    inside = np.minimum(
+        ys - geometry.baseline + ABOVE * geometry.cap_height, geometry.baseline + BELOW * geometry.cap_height - ys
+    )
+    glyphs = (_gaussian(ys - ys[::2, None] - 0.5) * np.clip(inside / 2, 0, 1)) @ windows.astype(np.float32)
+    profiles = glyphs.sum(axis=1) * across
+    shifts = profiles @ xs / np.maximum(profiles.sum(axis=1), 1)
+    reach = np.arange(-geometry.pitch / 2 - 0.5, geometry.pitch / 2 + 1, CORE_STEP, dtype=np.float32)
+    filters = _gaussian(xs[:, None] - reach - shifts[:, None, None]) * across[:, :, None]
+    return unit_rows((glyphs @ filters).reshape(count, len(ys[::2]) * len(reach)))
+
+
+def _gaussian(offsets: Floats) -> Floats:
+    return np.asarray(np.exp(np.maximum(-0.5 * (offsets / CORE_BLUR) ** 2, -20)))

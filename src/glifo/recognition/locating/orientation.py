@@ -1,0 +1,56 @@
+"""Find and read a picture's lines, whichever way up it lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from glifo.arrays import Floats, Mask, Pixels
+from glifo.detection.detector import built_in_detector, vote
+from glifo.detection.tracing import text_boxes, trace_lines, within_budget
+from glifo.detection.view import View
+from glifo.layout.glyphs import Glyphs
+from glifo.recognition.locating.strips import read_lines
+from glifo.recognition.model import Model
+
+# Another way up must read so many times better, with so many glyphs added to both: a few read as well upside down.
+LEAST_TURN_GAIN, FREE_GLYPHS = 1.5, 8
+SURELY_TEXT = 0.5  # log odds
+
+
+class Attempt(NamedTuple):
+    """To read a picture one way up."""
+
+    view: View
+    candidates: Glyphs
+    expected: Floats
+    """Boxes in which the detector is sure of text, or in which it found some that was not read."""
+    is_sideways: bool
+
+
+def read_upright(grey: Pixels, model: Model) -> Attempt:
+    """The detector suspects text that runs sideways, and the line network text that stands on its head."""
+    best = _read(grey, 0, model)
+    others = [_read(grey, 1, model)] if best.is_sideways else []
+    for each in [best, *others]:
+        if _are_named(each.candidates, model) @ (each.candidates.upside_down - 1 / 4) > 0:
+            others.append(_read(grey, each.view.quarters + 2, model))
+    for other in others:
+        if _merit(other.candidates, model) > LEAST_TURN_GAIN * _merit(best.candidates, model):
+            best = other
+    return best
+
+
+def _read(grey: Pixels, quarters: int, model: Model) -> Attempt:
+    view = View.of(grey, quarters)
+    votes, is_sideways = vote(view.pyramid, built_in_detector())
+    lines, skipped = within_budget(trace_lines(votes))
+    expected = text_boxes([line for line in lines if line.odds > SURELY_TEXT] + skipped)
+    return Attempt(view, read_lines(view.pyramid, lines, model), expected, is_sideways)
+
+
+def _are_named(glyphs: Glyphs, model: Model) -> Mask:
+    return np.isin(glyphs.classes, model.blanks, invert=True)
+
+
+def _merit(glyphs: Glyphs, model: Model) -> float:
+    return float(_are_named(glyphs, model) @ (glyphs.confidences**2 * (1 - glyphs.upside_down))) + FREE_GLYPHS

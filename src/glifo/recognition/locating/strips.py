@@ -1,0 +1,182 @@
+"""Read lines: run the line network along their strips, and ask about each glyph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from heapq import nlargest
+
+import cv2
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Mask
+from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midline, cut_strip, evened
+from glifo.detection.pyramid import Pyramid
+from glifo.detection.threads import map_on_threads
+from glifo.layout.glyphs import Finder, Glyphs
+from glifo.numerics import mean_by, sigmoid
+from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
+from glifo.recognition.model import Model
+from glifo.recognition.naming import named
+from glifo.recognition.windows import Isolated
+
+STRIP_GAP = 16  # columns between strips that are read together
+COLUMNS_AT_ONCE = 2048  # keeps the network's values in the processor's cache
+ABOUT_CENTRE = np.ones((1, 7), np.uint8)  # the columns in which a glyph's contrast is measured
+PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"
+POSSIBLE = 0.003  # the least probability of a glyph that the verifier is asked about
+SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
+# A strip is cut again if its glyphs find it this far off, in cap heights: in its baseline, or in its size.
+MISPLACED, MISSIZED = 0.12, 0.13
+SURELY_UPSIDE_DOWN = 0.4  # so many glyphs look alike either way up that this mean chance is all that a strip can show
+HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and the best is kept
+HAND_REACH = 2  # cap heights beyond the ends of its lines, where the detector may lose a faint pencil
+# A lone glyph says little of its size. The likeliest few that are not read surely are tried at others.
+LONE_WIDTH, SURE_ALONE, MOST_LONE, LONE_SIZES = 4.5 * CAP_HEIGHT, 0.95, 4, (0.8, 0.6)
+UNSURE_STRIP = 0.75  # a strip with less mean confidence is also read with ink and paper exchanged
+
+
+@dataclass(frozen=True)
+class _Positions:
+    """Positions along strips, and the network's features there."""
+
+    strips: Ints
+    columns: Floats
+    odds: Floats
+    """That a glyph is centred here, as a logarithm."""
+    contrasts: Floats
+    features: Floats
+
+
+def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyphs:
+    """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
+    if isinstance(model.geometry, Isolated):
+        lines = [line.lengthened(HAND_REACH).adjusted(0, size) for line in lines for size in HAND_SIZES]
+    glyphs, traits = _find(pyramid, lines, model.locator)
+    weights = glyphs.confidences * (glyphs.classes > 0)
+    drops, sizes = (mean_by(traits[:, each], glyphs.strips, weights) for each in (Trait.DROP, Trait.SIZE))
+    misframed = np.flatnonzero((abs(drops) > MISPLACED) | (abs(sizes) > MISSIZED)).tolist()
+    unsure = np.flatnonzero(
+        (mean_by(weights, glyphs.strips) < UNSURE_STRIP) & (np.bincount(glyphs.strips) > 1)
+    ).tolist()
+    again = [lines[each].adjusted(drops[each] - np.expm1(sizes[each]) / 2, np.exp(sizes[each])) for each in misframed]
+    again += [replace(lines[each], light=not lines[each].light) for each in unsure]
+    surest = np.zeros(len(lines))
+    np.maximum.at(surest, glyphs.strips, weights)
+    lone = [line for line, best in zip(lines, surest, strict=True) if best < SURE_ALONE and line.width < LONE_WIDTH]
+    again += [
+        line.adjusted(0, size) for line in nlargest(MOST_LONE, lone, lambda line: line.odds) for size in LONE_SIZES
+    ]
+    if again:
+        glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
+    glyphs = named(glyphs, pyramid, model)
+    return glyphs[possible(glyphs, model)]
+
+
+def possible(glyphs: Glyphs, model: Model) -> Mask:
+    """The places that are worth verifying. A model without a blank class leaves a blank's share out of its scores."""
+    blank = np.exp(glyphs.scores[:, model.blanks]).sum(axis=1)
+    return np.asarray((blank < 1 - POSSIBLE) & (glyphs.scores.max(axis=1) > np.log(POSSIBLE)))
+
+
+def read_places(pyramid: Pyramid, lines: Sequence[Midline], columns: Sequence[Floats], model: Model) -> Glyphs:
+    """What stands at these columns of each line's strip, glyph or not. The lines are taken to be exact."""
+    places = _run(pyramid, lines, model.locator, columns)
+    traits = model.locator.traits.predict(places.features)
+    traits[:, [Trait.DROP, Trait.SIZE]] = 0
+    return _glyphs(lines, places, model.locator.naming_session.log_probabilities(places.features), traits)
+
+
+def _find(pyramid: Pyramid, lines: Sequence[Midline], network: LineNetwork) -> tuple[Glyphs, Floats]:
+    places = _run(pyramid, lines, network, None)
+    traits = network.traits.predict(places.features)
+    glyphs = _glyphs(lines, places, network.naming_session.log_probabilities(places.features), traits)
+    distinct = _distinct(places, traits[:, Trait.ADVANCE], glyphs.classes > 0)
+    return glyphs[distinct], traits[distinct]
+
+
+def _run(
+    pyramid: Pyramid, lines: Sequence[Midline], network: LineNetwork, asked: Sequence[Floats] | None
+) -> _Positions:
+    """At the `asked` columns, or else at every likely centre."""
+
+    def run(batch: Ints) -> tuple[Array, ...]:
+        # Each strip starts on a column of features, so that its reading does not depend on the strips before it.
+        starts = np.cumsum(
+            [STRIP_GAP, *(-(-lines[each].width // FEATURE_STEP) * FEATURE_STEP + STRIP_GAP for each in batch)]
+        )
+        levels, greys = (np.zeros((STRIP_HEIGHT, starts[-1]), kind) for kind in (np.float32, np.uint8))
+        for each, start in zip(batch.tolist(), starts.tolist(), strict=False):
+            strip, own = cut_strip(pyramid, lines[each]), slice(start, start + lines[each].width)
+            levels[:, own], greys[:, own] = evened(strip), strip
+        outputs = session.predict(levels[None, ..., None])
+        odds = outputs["centres"].ravel()
+        if asked is None:
+            columns = _peaks(odds)
+        else:
+            columns = np.concatenate([asked[each] + start for each, start in zip(batch, starts, strict=False)])
+        owners, at = np.searchsorted(starts[1:-1] - STRIP_GAP / 2, columns), columns.astype(int)
+        contrasts = cv2.dilate(np.ptp(greys[CONTRAST_ROWS], axis=0)[None], ABOUT_CENTRE)[0, at]
+        features = features_at(outputs["features"][0, 0], columns)
+        return batch[owners], columns - starts[owners], odds[at], contrasts, features
+
+    session, nothing = (
+        network.session,
+        (np.empty(0, int), *np.empty((3, 0)), np.empty((0, network.names.input_size), np.float32)),
+    )
+    return _Positions(*map(np.concatenate, zip(nothing, *map_on_threads(run, _batches(lines)), strict=True)))
+
+
+def _batches(lines: Sequence[Midline]) -> list[Ints]:
+    ends = np.cumsum([line.width + STRIP_GAP for line in lines]) // COLUMNS_AT_ONCE
+    return list(filter(len, np.split(np.arange(len(lines)), np.flatnonzero(np.diff(ends)) + 1)))
+
+
+def _peaks(odds: Floats) -> Floats:
+    """Each at the top of a parabola through three columns."""
+    rises, falls = odds[1:-1] - odds[:-2], odds[1:-1] - odds[2:]
+    peaks = np.flatnonzero((odds[1:-1] > PEAK_ODDS) & (rises > 0) & (falls >= 0))
+    return np.asarray(peaks + 1.5 + (rises[peaks] - falls[peaks]) / (rises[peaks] + falls[peaks]) / 2)
+
+
+def _distinct(places: _Positions, advances: Floats, is_glyph: Mask) -> Mask:
+    """All but the weaker of two peaks on one glyph."""
+    reach = SAME_GLYPH * CAP_HEIGHT * (advances[1:] + advances[:-1]) / 2
+    twins = np.flatnonzero((np.diff(places.strips) == 0) & (np.diff(places.columns) < reach))
+    merits, distinct = places.odds - ~is_glyph * 10, np.ones(len(advances), bool)
+    distinct[twins + (merits[twins] > merits[twins + 1])] = False
+    return distinct
+
+
+def _glyphs(lines: Sequence[Midline], places: _Positions, scores: Floats, traits: Floats) -> Glyphs:
+    points, downs = np.empty((2, len(scores)), complex)
+    bounds = np.searchsorted(places.strips, np.arange(len(lines) + 1))
+    for line, start, end in zip(lines, bounds, bounds[1:], strict=False):
+        points[start:end], downs[start:end] = line.frame(places.columns[start:end])
+    downs *= CAP_HEIGHT
+    sizes = np.exp(traits[:, Trait.SIZE])
+    return Glyphs(
+        places.strips,
+        centres=points + downs * (traits[:, Trait.DROP] + (1 - sizes) / 2),
+        downs=downs * sizes,
+        framings=abs(downs),
+        advances=abs(downs) * np.maximum(traits[:, Trait.ADVANCE], 1 / CAP_HEIGHT),
+        boxes=_boxes(points, downs, traits),
+        spaced=sigmoid(traits[:, Trait.SPACED]),
+        fixed_pitch=sigmoid(traits[:, Trait.FIXED_PITCH]),
+        upside_down=np.minimum(mean_by(sigmoid(traits[:, Trait.UPSIDE_DOWN]), places.strips) / SURELY_UPSIDE_DOWN, 1)[
+            places.strips
+        ]
+        ** 2,
+        light=np.array([line.light for line in lines], bool)[places.strips],
+        line_odds=np.array([line.odds for line in lines])[places.strips],
+        centre_odds=places.odds,
+        contrasts=places.contrasts,
+        finders=np.full(len(scores), Finder.LINE),
+        certainties=np.ones(len(scores)),
+        scores=scores,
+    )
+
+
+def _boxes(points: Array, downs: Array, traits: Floats) -> Floats:
+    left, top, right, bottom = traits[:, Trait.LEFT : Trait.BOTTOM + 1].T
+    corners = points + downs * (np.array([top, top, bottom, bottom]) - 1j * np.array([left, right, left, right]))
+    return np.column_stack([corners.real.min(0), corners.imag.min(0), corners.real.max(0), corners.imag.max(0)])

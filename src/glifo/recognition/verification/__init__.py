@@ -1,0 +1,122 @@
+"""The one place that decides what is text, what is text that cannot be read, and what is neither.
+
+The line network offers many candidates: glyphs, but also icons, rules, dust, and the same ink read twice. A small
+network, the verifier, judges each by how it was read and by what stands around it.
+"""
+
+from dataclasses import replace
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+
+from glifo import storage
+from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.layout.glyphs import Finder, Glyphs
+from glifo.nn import Network
+from glifo.numerics import extents, mean_by, overlapping_pairs
+from glifo.recognition.alphabets import WORDY, kinds_of
+from glifo.recognition.model import Model
+from glifo.recognition.verification.candidates import Candidates
+from glifo.recognition.verification.features import describe
+from glifo.recognition.windows import Geometry
+
+VERIFIER_FILE = storage.BUILT_IN_FOLDER / "verifier.bin"
+
+LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the verifier doubts large lone digits
+CROP, LEAST_IN_CROP = 10_000, 0.2  # pixels, and the probability that will do there if nothing has more
+CLEAR_IN_CELL = 0.4  # the share by which a clear glyph on a grid needs less: a lone sign would be lost in silence
+INK_CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
+LINE_SAY, GRID_SAY = 0.04, 0.3  # between two readings: for each of the detector's log odds, and for an exact cut
+ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
+# A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
+UNREAD_GLYPHS, NEARLY = 1.5, 0.25
+TAUGHT = 0.95  # the confidence with which a taught model overrules the verifier
+SPACE_LEFT = 0.4  # cap heights that a dropped candidate must leave between its neighbours, to part them
+
+
+class Verdict(IntEnum):
+    """The verifier's outputs."""
+
+    NO_GLYPH = 0
+    MISREAD = 1  # or located badly
+    RIGHT = 2
+
+
+@cache
+def built_in_verifier() -> Network:
+    return Network.load(VERIFIER_FILE)
+
+
+def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> tuple[Glyphs, Floats]:
+    """The candidates that are glyphs with more than the `least` probability, and the boxes of text that is unread."""
+    if not len(glyphs):
+        return glyphs, np.empty((0, 4))
+    candidates = Candidates.of(glyphs, model)
+    (real, right), phrases = _judged(candidates, grey), candidates.phrases
+    in_cell = (glyphs.finders & Finder.GRID > 0) * (candidates.presences * candidates.shares[:, 0]) ** 2
+    kept = real > least * (1 - CLEAR_IN_CELL * in_cell) if least else candidates.presences > 1 / 2
+    if least and not kept.any() and grey.size < CROP:  # it was cut out for its text
+        kept = real > min(least, LEAST_IN_CROP)
+    outread = _outread(candidates, kept, right)
+    kept &= ~outread
+    if least:
+        named = np.maximum(right, real * (candidates.presences * candidates.shares[:, 0]) ** 4)  # even if ill framed
+        kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE / 3)[phrases]
+    lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
+    unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
+    groups = np.unique(phrases[unread], return_inverse=True)[1]
+    boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
+    return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
+
+
+def _judged(candidates: Candidates, grey: Pixels) -> Floats:
+    """(That it is a glyph, that it is read rightly) × candidate."""
+    chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
+    verdicts = built_in_verifier().predict(describe(candidates, grey))
+    chances[:, ~candidates.are_plain] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    is_taught = model.lessons and isinstance(model.geometry, Geometry)
+    return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
+
+
+def _taught_words(candidates: Candidates) -> Floats:
+    """The confidence of glyphs in words that a taught model reads surely. The verifier knows only the built-in one."""
+    words, confidences = candidates.words, candidates.presences * candidates.shares[:, 0]
+    is_letter = WORDY[kinds_of(candidates.model.alphabet)[candidates.names]]
+    is_word = np.bincount(words, is_letter * (confidences > TAUGHT)) > np.maximum(np.bincount(words) / 2, 1)
+    return np.asarray(confidences * (confidences > TAUGHT) * is_word[words])
+
+
+def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
+    """Candidates on ink that another strip has read better."""
+    glyphs, words = candidates.glyphs, candidates.words
+    middles, sides = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]
+    reach = INK_CORE * np.maximum(sides, np.column_stack([glyphs.advances, glyphs.cap_heights / 2]))
+    cores = np.hstack([middles - reach, middles + reach])
+    phrases = np.hstack(extents(cores[:, :2], cores[:, 2:], candidates.phrases))
+    near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
+    one, other = near[np.array(overlapping_pairs(*cores[near].T))]
+    # By word, since half of a line may be in reverse video; and by strip, so that one seldom gives way in the middle.
+    merits = sum(
+        np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
+        for each in (words, glyphs.strips)
+    )
+    merits = np.where(
+        kept, merits + LINE_SAY * glyphs.line_odds + GRID_SAY * (glyphs.finders & Finder.GRID > 0), -np.inf
+    )
+    pairs = np.where(merits[one] < merits[other], (other, one), (one, other))
+    winners, losers = pairs[:, (glyphs.strips[one] != glyphs.strips[other]) & kept[pairs[0]]]
+    # A word that mostly lost goes whole, and then takes nothing with it.
+    is_lost = (mean_by(np.isin(np.arange(len(glyphs)), losers), words, kept) > 1 / 2)[words]
+    return np.asarray(is_lost | np.isin(np.arange(len(glyphs)), losers[~is_lost[winners]]))
+
+
+def _closed_up(text: Glyphs, places: Ints, real: Floats, lost: Floats, phrases: Ints) -> Glyphs:
+    """With the spaces that dropped candidates leave, and with the doubt whether they were rightly dropped."""
+    gaps = abs(np.diff(text.centres, prepend=text.centres[:1])) - (text.advances + np.roll(text.advances, 1)) / 2
+    parted = (np.diff(places, prepend=places[:1]) > 1) & (gaps > SPACE_LEFT * text.cap_heights)
+    spaced = np.maximum(text.spaced, parted)
+    is_inside = np.append(False, np.diff(phrases) == 0)
+    beside = np.maximum(np.roll(lost, 1) * is_inside, np.roll(lost * is_inside, -1))
+    sure_of_space = np.where(np.diff(phrases[places], prepend=-1) == 0, np.maximum(spaced, 1 - spaced), 1)
+    return replace(text, spaced=spaced, certainties=(real * (1 - beside))[places] * sure_of_space)

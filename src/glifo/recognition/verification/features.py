@@ -1,0 +1,141 @@
+"""What the verifier is told of each candidate. Lengths are in cap heights, and every feature is of the order of 1."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from glifo.arrays import Array, Floats, Ints, Pixels
+from glifo.blocks import UNKNOWN
+from glifo.layout.glyphs import Finder, Glyphs
+from glifo.numerics import extents, logit, mean_by, overlapping_pairs, quantile, run_means
+from glifo.recognition.alphabets import DIGIT, FRAME, JOINTS, LOWER, UPPER, among, kinds_of
+from glifo.recognition.verification.candidates import Candidates
+
+# Characters that something else is often taken for: dust, rules, borders, solid shapes and icons.
+LOOKS = (".,·•'`’‘:;\"", "_", "-–—─═=", "|│║", "lI1!i", "{}[]()/\\", JOINTS, "█▀▄▌▐░▒▓■●", "<>^vVxX×+oO0*", UNKNOWN)
+SOME = 4  # a count that is half of all that matters
+OF_PAGE = 8  # the last features
+PHRASE_REACH = (14, 3.5)  # across and down, within which other phrases speak for one
+SIZE_TOLERANCE = 0.18  # the logarithm of a ratio
+SIZE_BINS = np.arange(1, 7, SIZE_TOLERANCE / 2)
+
+
+def describe(candidates: Candidates, grey: Pixels) -> Floats:
+    """Candidate × feature, for those that are not plain: its own, its neighbours', its word's, and so on."""
+    glyphs, phrases, clarities, letters = (
+        candidates.glyphs,
+        candidates.phrases,
+        candidates.clarities,
+        candidates.letters,
+    )
+    looks, asked = _looks(candidates.model.alphabet)[candidates.names], np.flatnonzero(~candidates.are_plain)
+    own = np.column_stack([*_readings(candidates), *_in_page(glyphs, letters, grey), looks]).astype(np.float32)
+    follows = np.append(False, np.diff(glyphs.strips) == 0)
+    gaps = abs(np.diff(glyphs.centres, prepend=0)) - (glyphs.advances + np.roll(glyphs.advances, 1)) / 2
+    gaps = np.where(follows, np.minimum(gaps / glyphs.cap_heights, 2), 2)
+    repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
+    brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
+    page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
+    page += _amount(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
+    after, words = (asked + 1) % len(glyphs), candidates.words
+    columns = (
+        own[asked],
+        *(run_means(own, labels)[labels[asked]] for labels in (words, phrases)),
+        brief[asked - 1] * follows[asked, None],
+        brief[after] * follows[after, None],
+        *(each[places] for each in (gaps, repeats) for places in (asked, after)),
+        *(_amount(np.bincount(labels) - 1)[labels[asked]] for labels in (words, phrases)),
+        *(_amount(np.bincount(labels, letters))[labels[asked]] for labels in (words, phrases, glyphs.strips)),
+        _surroundings(glyphs, phrases, clarities, letters, grey.shape[1])[phrases[asked]],
+        np.tile(np.array(page), (len(asked), 1)),
+    )
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _amount(counts: Array) -> Floats:
+    """It levels off early, since a network answers at random about more than it was ever shown."""
+    return np.asarray(2 * counts / (counts + SOME))
+
+
+@lru_cache(maxsize=8)
+def _looks(alphabet: tuple[str, ...]) -> Floats:
+    """Class × (digit, small letter, capital, *LOOKS, frame)."""
+    kinds = kinds_of(alphabet)
+    masks = [kinds == DIGIT, kinds == LOWER, kinds == UPPER, *(among(alphabet, each) for each in LOOKS), kinds == FRAME]
+    return np.column_stack(masks).astype(np.float32)
+
+
+def _readings(candidates: Candidates) -> list[Array]:
+    glyphs, sizes = candidates.glyphs, candidates.glyphs.cap_heights
+    left, top, right, bottom = glyphs.boxes.T
+    return [
+        candidates.presences,
+        logit(candidates.presences) / 4,
+        logit(candidates.shares[:, 0]) / 4,
+        candidates.shares.sum(axis=1),
+        glyphs.centre_odds.clip(-8, 3) / 3,
+        glyphs.line_odds.clip(-3, 3.5) / 2,
+        glyphs.finders & Finder.LINE > 0,
+        glyphs.finders & Finder.GRID > 0,
+        glyphs.fixed_pitch,
+        glyphs.upside_down,
+        glyphs.spaced,
+        4 * np.log(sizes / glyphs.framings),
+        np.log(sizes / 14).clip(max=1),
+        *(each / sizes for each in (glyphs.advances, right - left, top - glyphs.centres.imag, bottom - top)),
+    ]
+
+
+def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
+    """How each compares with the page's clear letters, and how near it is to the edge."""
+    sizes, contrasts = np.log(glyphs.cap_heights), np.log(glyphs.contrasts + 2.0)
+    usual = letters >= letters.max() / 2
+    bins = np.searchsorted(SIZE_BINS, sizes)
+    of_its_size = np.convolve(np.bincount(bins, letters, len(SIZE_BINS) + 1), (0.3, 1, 1, 1, 0.3), "same")[bins]
+    xs, ys = glyphs.centres.real, glyphs.centres.imag
+    return [
+        2 * (sizes - quantile(sizes[usual], 1 / 2)).clip(-1, 1),
+        _amount(of_its_size / 4),
+        contrasts - 5,
+        2 * (contrasts - quantile(contrasts[usual], 1 / 2)),
+        abs(glyphs.light - glyphs.light[usual].mean()),
+        np.minimum(np.minimum(xs, grey.shape[1] - xs) / glyphs.cap_heights, 2),
+        np.minimum(np.minimum(ys, len(grey) - ys) / glyphs.cap_heights, 2),
+    ]
+
+
+def _of_picture(grey: Pixels) -> list[float]:
+    """Whether it is a crop, and whether it is flat and has greys, as a screen does and no scan."""
+    rows = grey[:: len(grey) // 48 + 1]
+    is_flat, is_grey = rows[:, 1:] == rows[:, :-1], (rows > 0) & (rows < 255)
+    return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, float(is_grey.any())]
+
+
+def _surroundings(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats, width: int) -> Floats:
+    """Phrase × feature: the text in line with it, the other readings of its ink, and its room at each end."""
+    sizes, middles, clear = (mean_by(each, phrases) for each in (glyphs.cap_heights, glyphs.centres.imag, clarities))
+    xs, halves = glyphs.centres.real, glyphs.advances / 2
+    lefts, rights = extents(xs - halves, xs + halves, phrases)
+    across, down = np.outer(PHRASE_REACH, sizes / 2)
+    pairs = overlapping_pairs(lefts - across, middles - down, rights + across, middles + down)
+    one, other = np.append(*pairs), np.append(*pairs[::-1])
+    growths, rises = (
+        np.log(sizes[other] / sizes[one]),
+        abs(middles[one] - middles[other]) / np.maximum(sizes[one], sizes[other]),
+    )
+    shared = np.minimum(rights[one], rights[other]) - np.maximum(lefts[one], lefts[other])
+    covered = (shared / (rights - lefts)[one]).clip(0) * (rises < 0.7)
+    alike = np.exp(-((growths / SIZE_TOLERANCE) ** 2)) * (covered == 0)
+    edges = np.minimum(abs(lefts[one] - lefts[other]), abs(rights[one] - rights[other]))
+    supports = (
+        alike * weights[other] * is_placed
+        for weights in (np.bincount(phrases, letters), np.bincount(phrases, clarities))
+        for is_placed in (rises < 0.15, (rises > 1) & (shared > -sizes[one]), edges < sizes[one] / 4)
+    )
+    rivals = (
+        covered * weights[other] * is_sized
+        for weights in (clear, np.log1p(np.bincount(phrases, letters)))
+        for is_sized in (growths < -SIZE_TOLERANCE, abs(growths) <= SIZE_TOLERANCE, growths > SIZE_TOLERANCE)
+    )
+    amounts = (_amount(np.bincount(one, each, len(sizes))) for each in (*supports, *rivals))
+    return np.column_stack([*amounts, *(np.minimum(room / sizes, 1.5) for room in (lefts, width - rights))])
