@@ -23,9 +23,10 @@ check: $(VENV)/developed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Tesseract is taken from the PATH. `make bench DATA=folder` adds the learning libraries; docs/speed.md has the folder's layout.
+# Tesseract and Chromium are taken from the PATH. `make bench DATA=folder` adds the learning libraries; docs/speed.md has the folder's layout.
 bench: $(VENV)/developed $(PEERS)/installed
 	$(BIN)/python benchmarks/reading.py --rapidocr $(PEERS)/bin/python
+	$(BIN)/python benchmarks/studio.py examples/screenshot.png examples/listing-2.png
 ifdef DATA
 	$(BIN)/pip install --quiet torch
 	$(BIN)/python benchmarks/network.py $(DATA)/mnist

@@ -2,8 +2,11 @@
 
 import os
 import platform
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -33,6 +36,18 @@ def per_call(work: Callable[[], object], calls: int = 1000, repeats: int = 5) ->
             work()
 
     return timed(many, repeats)[0] / calls
+
+
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    """Two processes for each core, which only spin."""
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2 * os.cpu_count())]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
 
 
 def duration(seconds: float) -> str:

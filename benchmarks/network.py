@@ -1,6 +1,7 @@
-"""glifo.nn beside PyTorch and scikit-learn, on one thread: python benchmarks/network.py MNIST_FOLDER
+"""glifo.nn beside PyTorch and scikit-learn: python benchmarks/network.py MNIST_FOLDER
 
 All three train the same layers with Adam at a constant rate of 0.001, in float32, for the same number of epochs.
+Training is timed by the clock, with each library's default threads. Single rows are timed on one thread.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import warnings
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import torch
@@ -79,7 +81,7 @@ def training_row(name, fits, batch, epochs, train, test):
     cells, times = [], []
     for fit in fits:
         fit(*(part[:WARM_UP_ROWS] for part in train), batch, 1)
-        seconds, predict = timed(partial(fit, *train, batch, epochs))
+        seconds, predict = timed(partial(fit, *train, batch, epochs), clock=perf_counter)
         cells.append(f"{duration(seconds)}, {percent(np.mean(predict(test[0]) != test[1]))}")
         times.append(seconds)
     return [f"{name}, batch {batch}", *cells, *["–"] * (3 - len(cells)), speedup(*times)]
@@ -123,14 +125,14 @@ def main():
     parser.add_argument("--epochs", type=int, default=5, help="0 skips training")
     arguments = parser.parse_args()
     train, test = read_mnist(arguments.mnist, "train"), read_mnist(arguments.mnist, "t10k")
+    if arguments.epochs:
+        print_table(
+            f"Training on MNIST for {arguments.epochs} epochs: time, test error",
+            ["Network", "glifo", "PyTorch", "scikit-learn", "Speed-up"],
+            training_rows(arguments.epochs, train, test),
+        )
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        if arguments.epochs:
-            print_table(
-                f"Training on MNIST for {arguments.epochs} epochs: time, test error",
-                ["Network", "glifo", "PyTorch", "scikit-learn", "Speed-up"],
-                training_rows(arguments.epochs, train, test),
-            )
         rows = [row for sizes in ([3, 10, 20, 5], SMALL) for row in single_rows(sizes, train[0][0])]
         print_table("One row at a time", ["Work", "glifo", "PyTorch", "Speed-up"], rows)
 

@@ -5,13 +5,16 @@ import inspect
 import re
 import textwrap
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from pydoc_data.topics import topics
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from rapidfuzz.distance import Levenshtein
+
+from glifo.synthesis.handwriting.hands import Hand
+from glifo.synthesis.randomness import Random
 
 FIXED_PITCH = ("DejaVuSansMono.ttf", "LiberationMono-Regular.ttf")
 PROPORTIONAL = ("LiberationSans-Regular.ttf", "LiberationSerif-Regular.ttf", "DejaVuSans.ttf")
@@ -29,18 +32,17 @@ def truth_path(picture):
     return picture.with_suffix(".gt.txt")
 
 
-def glyphs(text):
-    """Without white space or curly quotes, which is fair to every engine."""
-    return "".join(unicodedata.normalize("NFC", text).translate(STRAIGHT).split())
+def words(text):
+    """Without curly quotes, which is fair to every engine."""
+    return Counter(unicodedata.normalize("NFC", text).translate(STRAIGHT).split())
 
 
-def true_glyphs(picture):
-    return glyphs(truth_path(picture).read_text("utf-8"))
-
-
-def glyph_error(pictures, texts):
-    truths = [true_glyphs(picture) for picture in pictures]
-    return sum(map(Levenshtein.distance, truths, map(glyphs, texts))) / sum(map(len, truths))
+def word_error(pictures, texts):
+    """The share of words that are missed or made up, in any order: engines read a window's panes in different ones."""
+    truths = [words(truth_path(picture).read_text("utf-8")) for picture in pictures]
+    pairs = zip(truths, map(words, texts), strict=True)
+    errors = sum(max(true.total(), read.total()) - (true & read).total() for true, read in pairs)
+    return errors / sum(true.total() for true in truths)
 
 
 def code(random, count):
@@ -49,8 +51,8 @@ def code(random, count):
     return textwrap.dedent("\n".join(lines[start : start + count])).strip("\n")
 
 
-def prose(random, count):
-    lines = textwrap.wrap(" ".join(re.findall(r"(?<!\S)[A-Za-z][a-z]*[,.]?(?!\S)", topics["specialnames"])), 80)
+def prose(random, count, width=80):
+    lines = textwrap.wrap(" ".join(re.findall(r"(?<!\S)[A-Za-z][a-z]*[,.]?(?!\S)", topics["specialnames"])), width)
     start = random.integers(len(lines) - count)
     return "\n".join(lines[start : start + count])
 
@@ -84,9 +86,45 @@ def crop(random, number):
     return typeset(text, FIXED_PITCH[number % 2], int(random.integers(14, 28)), *THEMES[number % 3], margin=0.2), text
 
 
-def proportional_page(random, number):
-    text = prose(random, 24)
-    return typeset(text, PROPORTIONAL[number % 3], int(random.integers(16, 26))), text
+def window(random, number):
+    """An editor of 1280 × 800 pixels: a menu, a list of files, code, and a status bar."""
+    paper, ink = THEMES[number % 3]
+    picture, names = Image.new("RGB", (1280, 800), paper), re.findall(r"[a-z_]{4,}", code(random, 60))[:24]
+    panes = {
+        (0, 0): ("File   Edit   Selection   View   Go   Run   Terminal   Help", PROPORTIONAL[0], 14),
+        (0, 40): ("\n".join(f"{name}.py" for name in names), PROPORTIONAL[0], 14),
+        (280, 40): (code(random, 32), FIXED_PITCH[number % 2], 15),
+        (0, 760): (f"Line {number + 1}, column 17   Spaces: 4   UTF-8   Python", PROPORTIONAL[0], 13),
+    }
+    for corner, (text, font, size) in panes.items():
+        picture.paste(typeset(text, font, size, paper, ink), corner)
+    for ends in ((0, 40, 1280, 40), (270, 40, 270, 760), (0, 760, 1280, 760)):
+        ImageDraw.Draw(picture).line(ends, "grey")
+    return picture, "\n".join(text for text, _, _ in panes.values())
+
+
+def document(random, number):
+    """An A4 page at 150 dpi, in two columns."""
+    picture, columns = Image.new("L", (1240, 1754), 255), [prose(random, 56, width=46) for _ in range(2)]
+    for left, text in zip((70, 630), columns, strict=True):
+        picture.paste(typeset(text, PROPORTIONAL[number % 3], 20).convert("L"), (left, 90))
+    return picture, "\n".join(columns)
+
+
+def poster(random, number):
+    """Six such pages as one picture."""
+    picture, pages = Image.new("L", (3 * 1240, 2 * 1754)), [document(random, number) for _ in range(6)]
+    for place, (page, _) in enumerate(pages):
+        picture.paste(page, (place % 3 * page.width, place // 3 * page.height))
+    return picture, "\n".join(text for _, text in pages)
+
+
+def numbers(random, number):
+    """Five numbers that a simulated pen wrote."""
+    hand, texts = Hand({}, Random(number)), [str(random.integers(10**5, 10**9)) for _ in range(5)]
+    lines = [hand.write(text)[0] for text in texts]
+    ink = np.vstack([np.pad(line, ((8, 8), (0, 800 - line.shape[1]))) for line in lines])
+    return Image.fromarray(~ink), "\n".join(texts)
 
 
 def draw_pages(draw, count, folder):

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,7 @@ from time import perf_counter
 
 import cv2
 import pages
-from measuring import duration, percent, print_table, speedup, timed
+from measuring import busy_machine, duration, percent, print_table, speedup, timed
 from PIL import ImageFont
 from threadpoolctl import threadpool_limits
 
@@ -30,17 +31,20 @@ from glifo.batch.workers import cores
 HERE = Path(__file__).parent
 DRAWN = {
     "screens": (pages.screenshot, 96),
-    "scans": (pages.scan, 24),
+    "windows": (pages.window, 48),
+    "scans": (pages.scan, 48),
+    "documents": (pages.document, 24),
+    "posters": (pages.poster, 2),
     "crops": (pages.crop, 60),
-    "proportional": (pages.proportional_page, 6),
-    "handwriting": (None, 0),  # nothing here can draw it
+    "handwriting": (pages.numbers, 5),
 }
+PARTS = [*DRAWN, "busy", "teaching"]
 PAGES_ONE_BY_ONE = 5  # the peers take seconds for each
 HEADER = ["Work", "Pictures", "glifo", "error", "Tesseract", "error", "ratio", "RapidOCR", "error", "ratio"]
 
 
 def run(*command):
-    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    environment = os.environ | ({"OMP_THREAD_LIMIT": "1"} if command[0] == "tesseract" else {})
     done = subprocess.run(list(map(str, command)), capture_output=True, env=environment, check=True)
     return done.stdout.decode()
 
@@ -94,11 +98,11 @@ def sample(pictures):
 def row(work, pictures, ours, *peers):
     """Times are for one picture."""
     our_seconds, texts = ours(pictures)
-    cells = [work, len(pictures), duration(our_seconds / len(pictures)), percent(pages.glyph_error(pictures, texts))]
+    cells = [work, len(pictures), duration(our_seconds / len(pictures)), percent(pages.word_error(pictures, texts))]
     for peer in peers:
         if peer:
             seconds, texts = peer(pictures)
-            error = percent(pages.glyph_error(pictures, texts))
+            error = percent(pages.word_error(pictures, texts))
             cells += [duration(seconds / len(pictures)), error, speedup(our_seconds, seconds)]
         else:
             cells += ["", "", ""]
@@ -111,18 +115,58 @@ def reading_rows(suites, rapid_python):
     page, line = (rapid_python and partial(rapidocr, rapid_python, mode) for mode in ("page", "line"))
     commands = partial(cold, partial(glifo_command, "read")), installed and partial(cold, tesseract), None
     printed = partial(warm_glifo, "print")
+    pages_of = {name: suites[name] for name in ("screens", "windows", "scans", "documents")}
     for work, pictures, engines in [
-        ("A folder of screenshots, every core", suites["screens"], (folder_by_glifo, in_folder, None)),
-        ("A folder of scans, every core", suites["scans"], (folder_by_glifo, in_folder, None)),
-        ("A screenshot, cold command", sample(suites["screens"]), commands),
-        ("A screenshot, warm", sample(suites["screens"]), (printed, each, page)),
-        ("A scan, warm", sample(suites["scans"]), (printed, each, page)),
+        *((f"A folder of {name}", pages_of[name], (folder_by_glifo, in_folder, None)) for name in pages_of),
+        *((f"One of the {name}, warm", sample(pages_of[name]), (printed, each, page)) for name in pages_of),
+        ("One of the screens, cold command", sample(suites["screens"]), commands),
         ("A crop, warm (RapidOCR's recogniser alone)", suites["crops"], (printed, each, line)),
-        ("A proportional page, warm", sample(suites["proportional"]), (printed, each, page)),
         ("Handwritten digits, warm", sample(suites["handwriting"]), (partial(warm_glifo, "digits"), each, page)),
     ]:
         if pictures:
             yield row(work, pictures, *engines)
+
+
+def core_rows(pictures):
+    def on(threads):
+        cv2.setNumThreads(threads)
+        seconds, texts = timed(lambda: [glifo.read(path).text for path in pictures], 3, perf_counter)
+        return seconds / len(pictures), percent(pages.word_error(pictures, texts))
+
+    (several, error), (one, _) = on(cores()), on(1)
+    yield "A large page, warm", duration(one), duration(several), speedup(several, one), error
+
+
+def finding_rows(pictures):
+    wanted = [max(pages.truth_path(path).read_text("utf-8").split(), key=len) for path in pictures]
+    documents = [glifo.read(path) for path in pictures]
+
+    def command(text, path):
+        with suppress(subprocess.CalledProcessError):
+            return glifo_command("find", "--", text, path)
+
+    for work, find, sources in [
+        ("`document.find`", lambda text, document: document.find(text), documents),
+        ("`glifo find`, cold", command, pictures),
+    ]:
+        seconds, found = timed(partial(list, map(find, wanted, sources)), clock=perf_counter)
+        yield work, duration(seconds / len(pictures)), f"{sum(map(bool, found))} of {len(pictures)}"
+
+
+def busy_rows(pictures, scratch):
+    """Beside two busy processes for each core, a job of one thread has a fair share of a third or more of a core."""
+    font = ImageFont.truetype(pages.FIXED_PITCH[0]).path
+    program = "import sys, glifo; [glifo.read(path) for path in sys.argv[1:]]"
+    jobs = {
+        "Teaching a font": partial(glifo_command, "train", font, "-o", scratch / "busy.bin", "--fresh"),
+        "Reading from Python": partial(run, sys.executable, "-c", program, *pictures),
+        "Reading a folder": partial(folder_by_glifo, pictures),
+    }
+    for work, job in jobs.items():
+        alone, _ = timed(job, clock=perf_counter)
+        with busy_machine():
+            beside, _ = timed(job, clock=perf_counter)
+        yield work, duration(alone), duration(beside), speedup(alone, beside)
 
 
 def teaching_rows(scratch):
@@ -136,7 +180,7 @@ def teaching_rows(scratch):
         model = scratch / "model.bin"
         seconds, _ = timed(partial(glifo_command, "train", source, "-o", model, "--fresh"), 2, perf_counter)
         texts = [glifo.read(path, model).text for path in pictures]
-        yield work, duration(seconds), percent(pages.glyph_error(pictures, texts))
+        yield work, duration(seconds), percent(pages.word_error(pictures, texts))
 
 
 def main():
@@ -144,7 +188,7 @@ def main():
     for name in DRAWN:
         parser.add_argument(f"--{name}", metavar="FOLDER", type=Path)
     parser.add_argument("--rapidocr", metavar="PYTHON", help="an interpreter that has rapidocr and onnxruntime")
-    parser.add_argument("--only", nargs="+", choices=[*DRAWN, "teaching"], default=[*DRAWN, "teaching"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     compileall.compile_dir(Path(glifo.__file__).parent, quiet=1)  # as installing does
     cv2.setNumThreads(1)
@@ -154,9 +198,18 @@ def main():
             folder = getattr(arguments, name)
             suites[name] = pages.find_pages(folder) if folder else pages.draw_pages(*DRAWN[name], Path(scratch, name))
         rapid_python = arguments.rapidocr or (find_spec("rapidocr") and sys.executable)
-        print_table("Reading: time a picture, and glyph error", HEADER, reading_rows(suites, rapid_python))
+        print_table("Reading: time a picture, and word error", HEADER, reading_rows(suites, rapid_python))
+        if suites["posters"]:
+            print_table("Cores", ["Work", "One", "All", "Ratio", "Word error"], core_rows(suites["posters"]))
+        if suites["windows"]:
+            print_table(
+                "Finding a window's longest word", ["Work", "Time", "Found"], finding_rows(sample(suites["windows"]))
+            )
+        if "busy" in arguments.only:
+            pictures = pages.draw_pages(pages.window, 16, Path(scratch, "busy"))
+            print_table("A busy machine", ["Work", "Alone", "Busy", "Ratio"], busy_rows(pictures, Path(scratch)))
         if "teaching" in arguments.only:
-            header = ["Source", "Whole command", "Glyph error on other pages"]
+            header = ["Source", "Whole command", "Word error on other pages"]
             print_table("Teaching", header, teaching_rows(Path(scratch)))
 
 

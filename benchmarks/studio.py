@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from measuring import duration, print_table
+from measuring import busy_machine, duration, print_table
 from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 from rapidfuzz import process
@@ -77,6 +77,8 @@ def time_rows(page, server, screenshot, folder):
 
     yield "A screenshot's text, first after starting", duration(add(screenshot))
     yield "A screenshot's text, later", duration(median(add(screenshot) for _ in range(3)))
+    with busy_machine():
+        yield "The same on a busy machine", duration(median(add(screenshot) for _ in range(3)))
     for count in (20, 200):
         path = pdf_of(screenshot, count, folder)
         yield f"{count}-page PDF: the first page's text", duration(add(path))

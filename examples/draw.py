@@ -5,6 +5,7 @@ Needs DejaVu Sans Mono (Debian's fonts-dejavu-core), whose licence is the Bitstr
 
 import re
 import string
+import zlib
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
@@ -45,6 +46,8 @@ SYNTAX = {
     r'".*"': "#98c379",
     r"#.*": "#7f848e",
 }
+
+KEY = ("q0Ol1IxV8B5SzZ2m7Rk+Wc/aE", "T4hYb9O0dLl1nU6fGg3jXwI8p", "Hs5v/K2oC0eMiD7+rNyA1tQlu")
 
 LISTINGS = (
     """\
@@ -115,6 +118,8 @@ if __name__ == "__main__":
     write("page.gt.txt", QUIJOTE)
     screenshot(CODE.splitlines()).save(HERE / "screenshot.png", optimize=True)
     write("screenshot.gt.txt", CODE)
+    backup = (f"{line} {zlib.crc32(line.encode()):08x}" for line in KEY)
+    printout(list(backup)).save(HERE / "backup.png", optimize=True)
     for number, listing in enumerate(LISTINGS, 1):
         printout(listing.splitlines()).save(HERE / f"listing-{number}.png", optimize=True)
         write(f"listing-{number}.gt.txt", listing)

@@ -37,6 +37,11 @@ def ranks_in_runs(ordered: Array) -> Ints:
     return np.asarray(np.arange(len(ordered)) - np.searchsorted(ordered, ordered))
 
 
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """So many whole numbers from each start, one range after the other."""
+    return np.asarray(np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts))
+
+
 def sum_by(rows: Floats, labels: Ints) -> Floats:
     """Label × column: the sum of the rows with each label."""
     order = labels.argsort(kind="stable")
@@ -78,10 +83,9 @@ def overlapping_pairs(lefts: Floats, tops: Floats, rights: Floats, bottoms: Floa
     """Each two boxes that overlap, once. A sweep from the top compares only those that share some rows."""
     order = tops.argsort()
     counts = np.maximum(np.searchsorted(tops[order], bottoms[order]) - np.arange(len(order)) - 1, 0)
-    firsts = np.repeat(np.arange(len(order)), counts)
-    firsts, seconds = order[firsts], order[firsts + 1 + ranks_in_runs(firsts)]
-    overlap = (lefts[firsts] < rights[seconds]) & (lefts[seconds] < rights[firsts])
-    return firsts[overlap], seconds[overlap]
+    lefts, rights, seconds = lefts[order], rights[order], ranges(np.arange(len(order)) + 1, counts)
+    overlap = (lefts.repeat(counts) < rights[seconds]) & (lefts[seconds] < rights.repeat(counts))
+    return order.repeat(counts)[overlap], order[seconds[overlap]]
 
 
 def components(count: int, firsts: Ints, seconds: Ints) -> Ints:

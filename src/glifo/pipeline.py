@@ -22,8 +22,10 @@ from glifo.recognition.verification import LEAST_BY_HAND, verify
 from glifo.recognition.verification.margins import without_margins
 from glifo.recognition.verification.unread import still_unread
 from glifo.recognition.windows import Isolated
+from glifo.threads import one_blas_thread
 
 
+@one_blas_thread()
 def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mark: bool = False) -> Observation:
     """What the model sees in a grey or RGB picture. `allowed` marks the classes that constraints leave."""
     if tiled := read_tiled(pixels, model):

@@ -117,7 +117,7 @@ def test_the_proof_marks_doubts_unread_parts_and_unexplained_ink():
     (block,) = page.blocks
 
     def count(page, colour):
-        return (np.asarray(proof.draw_proof(np.asarray(picture), page)) == colour).all(axis=2).sum()
+        return (np.asarray(proof.draw_proof(np.asarray(picture), page.blocks, page.unread)) == colour).all(axis=2).sum()
 
     def with_doubt(doubtful):
         lines = [

@@ -107,7 +107,7 @@ def studio(running_studio):
     return running_studio
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium")
@@ -119,9 +119,9 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def tab(browser):
-    """One for all tests, since a new one takes longer than most of them."""
+    """One for a file's tests, since a new one takes longer than most of them."""
     return browser.new_context(permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce").new_page()
 
 

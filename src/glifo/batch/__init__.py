@@ -86,11 +86,9 @@ def _inputs(paths: StrPath | Iterable[StrPath]) -> list[Input]:
 
 @contextmanager
 def _workers(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
-    from threadpoolctl import threadpool_limits  # slow to load, and the command line does without it
-
     jobs = jobs or cores()
     if executor is None:
-        with threadpool_limits(1), threads(jobs) as workers:
+        with threads(jobs) as workers:
             yield workers
     else:
         at_home = type(executor).__module__.startswith("concurrent.futures")

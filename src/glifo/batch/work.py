@@ -71,10 +71,7 @@ def keep_model(key: str, model: Model) -> None:
 
 def receive_model(key: str, content: bytes) -> None:
     """In another process. Workers fill the cores by their number, so each keeps to one thread."""
-    from threadpoolctl import threadpool_limits
-
     keep_model(key, load(io.BytesIO(content)))
-    threadpool_limits(1)
     cv2.setNumThreads(1)
 
 

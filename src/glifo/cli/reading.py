@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
+import cv2
 
 from glifo.batch.inputs import Found, Input, find_inputs
 from glifo.batch.replacing import refuse_to_replace
@@ -179,7 +180,10 @@ def _workers(inputs: list[Input], batch: Batch, request: Request) -> AbstractCon
     pages = _pages(inputs, batch, enough=max(jobs, PAGES_WORTH_PROCESSES))
     if pages >= PAGES_WORTH_PROCESSES:
         return processes(min(jobs, pages), batch)
-    return threads(jobs) if pages > 1 else nullcontext(Workers())
+    if pages > 1:
+        return threads(jobs)
+    cv2.setNumThreads(jobs)  # which share the one page
+    return nullcontext(Workers())
 
 
 def _is_crop(item: Input) -> bool:

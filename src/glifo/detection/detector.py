@@ -11,10 +11,10 @@ from glifo import storage
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Maps, contrast
 from glifo.detection.pyramid import Pyramid
-from glifo.detection.threads import map_on_threads
 from glifo.nn import Graph
 from glifo.nn.runtime import Session
 from glifo.numerics import mean_by, sigmoid
+from glifo.threads import map_on_threads
 
 DETECTOR_FILE = storage.BUILT_IN_FOLDER / "detector.bin"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import mean_by, run_starts
+from glifo.numerics import mean_by, ranges, run_starts
 
 WIDE_GAP = 1.25  # cap heights between two cells; a space is narrower, even in fixed-pitch type
 ROW_GAP = 0.55  # cap heights between the middles of two rows
@@ -43,8 +43,7 @@ class Phrases:
 
     def places(self, chosen: Ints) -> Ints:
         """The glyphs of these phrases, in their order."""
-        counts = self.counts[chosen]
-        return np.asarray(np.arange(counts.sum()) + np.repeat(self.starts[chosen] - (counts.cumsum() - counts), counts))
+        return ranges(self.starts[chosen], self.counts[chosen])
 
     def in_rows(self, chosen: Ints) -> tuple[Ints, Ints]:
         """These phrases from top to bottom and left to right, and the row of each, from 0."""

@@ -19,8 +19,6 @@ def describe(plan: Any) -> State:
         if ACTIVATIONS.get(activation.name, activation) != activation:
             raise UsageError(f"your own activation needs a name other than {activation.name!r} to be saved")
         fields["activation"] = activation.name
-    if fields.get("dilation") == (1, 1):  # left out, so that glifo 0.1.0 can read the networks that it can run
-        del fields["dilation"]
     return fields
 
 

@@ -30,6 +30,7 @@ SUFFIX = ".bin"
 BUILT_IN = ("print", "digits")
 HANDS = "hands"  # the line network that locates glyphs by themselves: that of `print`, trained further on handwriting
 MAX_WINDOW_SIDE = 512
+MAX_SCALE = 1e20  # of a divisor, or its inverse; a greater one would overflow 32-bit floats
 SCORED_AT_ONCE = 4096  # bounds the memory that features and distances take
 
 # The name in the file, and where the class lives. Reading imports only the library that it needs.
@@ -242,9 +243,9 @@ def _check(model: Model) -> None:
     _require(all(isinstance(side, int) and 0 < side <= MAX_WINDOW_SIDE for side in window), "window size")
     if isinstance(geometry, Geometry):
         _require(0 < geometry.pitch <= geometry.width and _is_line(geometry, geometry.height), "geometry")
-    _require(0 < model.temperature < np.inf, "temperature")
+    _require(1 / MAX_SCALE < model.temperature < MAX_SCALE, "temperature")
     if model.novelty:
-        _require(model.alphabet[-1] == UNKNOWN and 0 < model.novelty.radius < np.inf, "novelty")
+        _require(model.alphabet[-1] == UNKNOWN and 1 / MAX_SCALE < model.novelty.radius < MAX_SCALE, "novelty")
         _require(_are_pictures(model.novelty.examples) and model.novelty.examples.shape[1:] == window, "novelty")
     for tiles in model.tiles:
         _require(_are_pictures(tiles.cells) and _is_line(tiles, tiles.cells.shape[1]), "tiles")

@@ -55,6 +55,24 @@ def draw_branch(canvas: Canvas, area: Rectangle, step: int) -> None:
     canvas.background[(top + bottom) // 2 :, left:right:step][:1] = FULL // 2
 
 
+def draw_fold(canvas: Canvas, x: float, area: Rectangle, side: float, tone: float, rng: Random) -> None:
+    """What an editor shows down its margin to fold code: a line with boxes and ticks, or chevrons."""
+    x, y, half = round(x), round((area[1] + area[3]) / 2), round(side / 2)
+    if round(tone) % 3 == 0:
+        if rng.chance(0.4):
+            canvas.stroke([(x - half, y - half / 2), (x, y + half / 2), (x + half, y - half / 2)], tone)
+        return
+    canvas.fill((x, area[1], x + 1, area[3]), tone)
+    if rng.chance(0.4):
+        box = x - half, y - half, x + half + 1, y + half + 1
+        canvas.fill(box, 0)
+        canvas.frame(box, tone)
+        canvas.fill((box[0] + 2, y, box[2] - 2, y + 1), tone)
+        canvas.fill((x, box[1] + 2, x + rng.chance(0.3), box[3] - 2), tone)
+    elif rng.chance(0.3):
+        canvas.fill((x, y, x + half + 1, y + 1), tone)
+
+
 def draw_figure(canvas: Canvas, assets: Assets, size: float, rng: Random) -> None:
     """Fill the canvas with something that is no text. `size` is the cap height of the text around."""
     kinds = {

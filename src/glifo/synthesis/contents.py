@@ -86,7 +86,12 @@ def listing(panel: Panel, lines: Callable[[int], Iterator[str]] | None = None) -
     number = rng.choice([1, 8, 25, 95, 1200]) if rng.chance(0.25) else None
     is_coloured, is_styled, is_marked = panel.on_screen and rng.chance(0.6), rng.chance(0.25), rng.chance(0.5)
     tones = [FULL, FULL, *(rng.uniform(70, FULL) for _ in range(4))]
+    fold_side, fold_tone = cap_height * rng.uniform(0.6, 0.95), rng.uniform(90, FULL)
+    fold_x = left + 6 * pitch * (number is not None) - fold_side * rng.uniform(0.6, 1.3)
+    has_folds = panel.on_screen and cap_height > 8 and fold_x > fold_side / 2 and rng.chance(0.3 if number else 0.1)
     for baseline, text in zip(panel.baselines(line_height), texts, strict=False):
+        if has_folds:
+            clutter.draw_fold(canvas, fold_x, panel.band(0, 0, baseline, line_height), fold_side, fold_tone, rng)
         if number is not None:
             text, number = f"{number:4}  {text}", number + 1
         split = rng.randint(0, len(text)) if is_styled else len(text)
@@ -379,7 +384,7 @@ def readout(panel: Panel) -> None:
     for baseline in panel.baselines(size * rng.uniform(1.3, 2.4)):
         x = panel.margin()
         while x < panel.canvas.width - 2 * size:
-            digits = "".join(rng.choices("012345678901", k=rng.randint(1, 8)))
+            digits = "".join(rng.choices(rng.choice(["012345678901"] * 6 + ["1111117"]), k=rng.randint(1, 8)))
             point = rng.randint(1, len(digits))
             text = rng.choice(["", "", "", "", "-"]) + digits[:point] + rng.choice(["", ".", ".", "."]) + digits[point:]
             if rng.chance(0.15):

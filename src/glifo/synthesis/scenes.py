@@ -200,16 +200,17 @@ def subtitles(assets: Assets, rng: Random) -> Scene:
     use: Use = rng.choice(("prose", "prose", "poster"))
     type_ = assets.type(use, "caption", lambda face: fonts.unhinted_font(face, rng.log_uniform(11, 36), 1, rng), rng)
     canvas = _filled(contents.caption, grey, (1, 1), type_, assets, rng, on_screen=True)
+    is_hollow = grey.mean() > 190 if is_light else grey.mean() < 65  # only its outline shows, so either is its ink
     reach = max(round(type_.body.cap_height * rng.uniform(0.04, 0.16)), 1)
     halo = cv2.dilate(canvas.coverage, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
     if rng.chance(0.3):
         halo = ink.blurred(np.roll(halo, (reach // 2, reach // 2), (0, 1)), reach / 2)
     if rng.chance(0.25):  # without a halo, type is legible only on a subdued picture
-        grey = cv2.convertScaleAbs(grey, alpha=rng.uniform(0.15, 0.5), beta=0 if is_light else 125)
+        grey, is_hollow = cv2.convertScaleAbs(grey, alpha=rng.uniform(0.15, 0.5), beta=0 if is_light else 125), False
     else:
         _blend(grey, canvas, halo, rng.uniform(0, 40) if is_light else 255)
     labels = _blend(grey, canvas, canvas.coverage, rng.uniform(160, 255) if is_light else rng.uniform(0, 50))
-    labels["light"] = is_light
+    labels["light"] = is_light != (is_hollow and rng.chance(0.4))
     return (capture.photograph if rng.chance(0.3) else capture.screenshot)(
         _maybe_cropped(Scene(grey, labels), rng), rng
     )

@@ -1,10 +1,9 @@
 """`glifo.train`: from sources of any kind to a model."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
-
-from threadpoolctl import threadpool_limits
 
 from glifo.errors import UsageError
 from glifo.files import StrPath
@@ -29,6 +28,7 @@ from glifo.teaching.recipes.networks import EPOCHS
 from glifo.teaching.recipes.textbook import teach_plainly
 from glifo.teaching.sources import LessonSource, Sources, gather
 from glifo.teaching.sources.drawing import Choice, choose, draw_lesson
+from glifo.threads import one_blas_thread
 
 # How many glyphs the classifier sees. Time goes with them.
 EXAMPLES = {"sheet": 12_000, "font": 20_000, "page": 28_000}
@@ -51,7 +51,7 @@ def train(
     found = gather(sources, progress)
     # Only a glyph set has matrices that are worth several threads. Between small ones BLAS's idle threads spin, and on
     # a busy machine each product then waits for one that has lost its core.
-    with threadpool_limits(None if found.glyph_sets else 1):
+    with nullcontext() if found.glyph_sets else one_blas_thread():
         return _teach(found, earlier, start is None, settings, progress)
 
 

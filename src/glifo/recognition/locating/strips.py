@@ -1,8 +1,9 @@
 """Read lines: run the line network along their strips, and ask about each glyph."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import nlargest
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,13 +11,13 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midline, cut_strip, evened
 from glifo.detection.pyramid import Pyramid
-from glifo.detection.threads import map_on_threads
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.numerics import mean_by, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
 from glifo.recognition.model import Model
 from glifo.recognition.naming import named
 from glifo.recognition.windows import Isolated
+from glifo.threads import map_on_threads
 
 STRIP_GAP = 16  # columns between strips that are read together
 COLUMNS_AT_ONCE = 2048  # keeps the network's values in the processor's cache
@@ -34,16 +35,16 @@ LONE_WIDTH, SURE_ALONE, MOST_LONE, LONE_SIZES = 4.5 * CAP_HEIGHT, 0.95, 4, (0.8,
 UNSURE_STRIP = 0.75  # a strip with less mean confidence is also read with ink and paper exchanged
 
 
-@dataclass(frozen=True)
-class _Positions:
-    """Positions along strips, and the network's features there."""
+class _Positions(NamedTuple):
+    """Positions along strips, and what the network says of each."""
 
     strips: Ints
     columns: Floats
     odds: Floats
     """That a glyph is centred here, as a logarithm."""
     contrasts: Floats
-    features: Floats
+    scores: Floats
+    traits: Floats
 
 
 def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyphs:
@@ -80,17 +81,13 @@ def possible(glyphs: Glyphs, model: Model) -> Mask:
 def read_places(pyramid: Pyramid, lines: Sequence[Midline], columns: Sequence[Floats], model: Model) -> Glyphs:
     """What stands at these columns of each line's strip, glyph or not. The lines are taken to be exact."""
     places = _run(pyramid, lines, model.locator, columns)
-    traits = model.locator.traits.predict(places.features)
-    traits[:, [Trait.DROP, Trait.SIZE]] = 0
-    return _glyphs(lines, places, model.locator.naming_session.log_probabilities(places.features), traits)
+    places.traits[:, [Trait.DROP, Trait.SIZE]] = 0
+    return _glyphs(lines, places)
 
 
 def _find(pyramid: Pyramid, lines: Sequence[Midline], network: LineNetwork) -> tuple[Glyphs, Floats]:
     places = _run(pyramid, lines, network, None)
-    traits = network.traits.predict(places.features)
-    glyphs = _glyphs(lines, places, network.naming_session.log_probabilities(places.features), traits)
-    distinct = _distinct(places, traits[:, Trait.ADVANCE], glyphs.classes > 0)
-    return glyphs[distinct], traits[distinct]
+    return _glyphs(lines, places), places.traits
 
 
 def _run(
@@ -98,7 +95,7 @@ def _run(
 ) -> _Positions:
     """At the `asked` columns, or else at every likely centre."""
 
-    def run(batch: Ints) -> tuple[Array, ...]:
+    def run(batch: Ints) -> _Positions:
         # Each strip starts on a column of features, so that its reading does not depend on the strips before it.
         starts = np.cumsum(
             [STRIP_GAP, *(-(-lines[each].width // FEATURE_STEP) * FEATURE_STEP + STRIP_GAP for each in batch)]
@@ -116,12 +113,13 @@ def _run(
         owners, at = np.searchsorted(starts[1:-1] - STRIP_GAP / 2, columns), columns.astype(int)
         contrasts = cv2.dilate(np.ptp(greys[CONTRAST_ROWS], axis=0)[None], ABOUT_CENTRE)[0, at]
         features = features_at(outputs["features"][0, 0], columns)
-        return batch[owners], columns - starts[owners], odds[at], contrasts, features
+        traits, scores = network.traits.predict(features), names.log_probabilities(features)
+        found = _Positions(batch[owners], columns - starts[owners], odds[at], contrasts, scores, traits)
+        return found if asked is not None else _distinct(found)
 
-    session, nothing = (
-        network.session,
-        (np.empty(0, int), *np.empty((3, 0)), np.empty((0, network.names.input_size), np.float32)),
-    )
+    session, names = network.session, network.naming_session
+    widths = network.names.output_size, len(Trait)
+    nothing = np.empty(0, int), *np.empty((3, 0)), *(np.empty((0, width), np.float32) for width in widths)
     return _Positions(*map(np.concatenate, zip(nothing, *map_on_threads(run, _batches(lines)), strict=True)))
 
 
@@ -137,16 +135,19 @@ def _peaks(odds: Floats) -> Floats:
     return np.asarray(peaks + 1.5 + (rises[peaks] - falls[peaks]) / (rises[peaks] + falls[peaks]) / 2)
 
 
-def _distinct(places: _Positions, advances: Floats, is_glyph: Mask) -> Mask:
+def _distinct(places: _Positions) -> _Positions:
     """All but the weaker of two peaks on one glyph."""
+    advances = places.traits[:, Trait.ADVANCE]
     reach = SAME_GLYPH * CAP_HEIGHT * (advances[1:] + advances[:-1]) / 2
     twins = np.flatnonzero((np.diff(places.strips) == 0) & (np.diff(places.columns) < reach))
-    merits, distinct = places.odds - ~is_glyph * 10, np.ones(len(advances), bool)
-    distinct[twins + (merits[twins] > merits[twins + 1])] = False
-    return distinct
+    if not len(twins):
+        return places
+    first, second = (places.odds[each] - 10 * (places.scores[each].argmax(axis=1) == 0) for each in (twins, twins + 1))
+    return _Positions(*(np.delete(each, twins + (first > second), axis=0) for each in places))
 
 
-def _glyphs(lines: Sequence[Midline], places: _Positions, scores: Floats, traits: Floats) -> Glyphs:
+def _glyphs(lines: Sequence[Midline], places: _Positions) -> Glyphs:
+    scores, traits = places.scores, places.traits
     points, downs = np.empty((2, len(scores)), complex)
     bounds = np.searchsorted(places.strips, np.arange(len(lines) + 1))
     for line, start, end in zip(lines, bounds, bounds[1:], strict=False):

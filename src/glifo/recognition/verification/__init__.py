@@ -14,7 +14,7 @@ from glifo import storage
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.nn import Network
-from glifo.numerics import extents, mean_by, overlapping_pairs
+from glifo.numerics import extents, mean_by, overlapping_pairs, quantile
 from glifo.recognition.alphabets import WORDY, kinds_of
 from glifo.recognition.model import Model
 from glifo.recognition.verification.candidates import Candidates
@@ -54,8 +54,7 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
         return glyphs, np.empty((0, 4))
     candidates = Candidates.of(glyphs, model)
     (real, right), phrases = _judged(candidates, grey), candidates.phrases
-    in_cell = (glyphs.finders & Finder.GRID > 0) * (candidates.presences * candidates.shares[:, 0]) ** 2
-    kept = real > least * (1 - CLEAR_IN_CELL * in_cell) if least else candidates.presences > 1 / 2
+    kept = real > least * (1 - CLEAR_IN_CELL * _clarity_in_cell(candidates)) if least else candidates.presences > 1 / 2
     if least and not kept.any() and grey.size < CROP:  # it was cut out for its text
         kept = real > min(least, LEAST_IN_CROP)
     outread = _outread(candidates, kept, right)
@@ -68,6 +67,13 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
     groups = np.unique(phrases[unread], return_inverse=True)[1]
     boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
     return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
+
+
+def _clarity_in_cell(candidates: Candidates) -> Floats:
+    """How clear each is, if it stands on a grid and is inked as strongly as the letters are. Otherwise 0."""
+    glyphs, usual = candidates.glyphs, np.append(candidates.glyphs.contrasts[candidates.are_plain], np.inf)
+    is_inked = (glyphs.finders & Finder.GRID > 0) & (glyphs.contrasts > quantile(usual, 1 / 2) / 2)
+    return np.asarray(is_inked * (candidates.presences * candidates.shares[:, 0]) ** 4)
 
 
 def _judged(candidates: Candidates, grey: Pixels) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from glifo.arrays import Floats
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import components, extents, overlapping_pairs, ranks_in_runs
+from glifo.numerics import components, extents, overlapping_pairs, ranges
 
 COVERED = 1 / 4  # the share of a box's width that glyphs must fill, for it to count as read
 
@@ -15,7 +15,7 @@ def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     order = glyphs.centres.imag.argsort()
     firsts, lasts = (np.searchsorted(glyphs.centres.imag[order], each) for each in (top, bottom))
     box = np.repeat(np.arange(len(boxes)), lasts - firsts)
-    glyph = order[firsts[box] + ranks_in_runs(box)]
+    glyph = order[ranges(firsts, lasts - firsts)]
     xs = glyphs.centres.real[glyph]
     widths = glyphs.advances[glyph] * ((xs > left[box]) & (xs < right[box]))
     boxes = boxes[np.bincount(box, widths, len(boxes)) < COVERED * (right - left)]
