@@ -1,4 +1,4 @@
-"""The whole of reading: picture → lines → glyphs → blocks → evidence."""
+"""How a picture is read: lines → glyphs → blocks → evidence. `reading` opens the pictures and decodes the evidence."""
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from glifo.recognition.tiled import read_tiled
 from glifo.recognition.verification import LEAST_BY_HAND, verify
 from glifo.recognition.verification.margins import without_margins
 from glifo.recognition.verification.unread import still_unread
-from glifo.recognition.windows import Isolated
 from glifo.threads import one_blas_thread
 
 
@@ -30,24 +29,33 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
     """What the model sees in a grey or RGB picture. `allowed` marks the classes that constraints leave."""
     if tiled := read_tiled(pixels, model):
         return Observation(tuple([tiled] if model.plain else settle_scripts([tiled], allowed)))
-    view, glyphs, blocks, unread = locate(pixels, model, every_mark)
-    blocks = blocks if every_mark else without_margins(blocks, glyphs, model.lessons)
-    blocks = [pane for block in blocks for pane in split_panes(block, glyphs, model.alphabet, view.pyramid[0])]
+    view, glyphs, unread = locate(pixels, model, every_mark)
+    blocks = lay_out(glyphs, view, model)
     evidence = adapt([evidence_of(block, glyphs, view, model) for block in blocks], model)
-    adapted = settle_scripts([settle_frames(without_cursor(block)) for block in evidence], allowed)
-    return Observation(tuple(adapted), view.boxes_of(unread))
+    evidence = settle_scripts([settle_frames(without_cursor(block)) for block in evidence], allowed)
+    return Observation(tuple(evidence), view.boxes_of(unread))
 
 
-def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, list[Arrangement], Floats]:
-    """The glyphs, their blocks, and the boxes of what is illegible. With `every_mark` that is among the glyphs."""
+def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, Floats]:
+    """The upright picture, its glyphs, and the boxes of its unread text. `every_mark` keeps what is likely dirt too."""
     view, candidates, expected, _ = read_upright(to_grey(pixels), model)
-    is_by_hand = isinstance(model.geometry, Isolated)
-    least = 0 if every_mark else LEAST_BY_HAND if is_by_hand else 1 / 2
-    glyphs, dropped = verify(candidates, view.pyramid[0], model, least)
-    if is_by_hand:  # it keeps to no grid, column or paragraph, and the print beside it is not asked for
-        return view, glyphs, as_lines(glyphs, model.alphabet), still_unread(dropped, glyphs)
+    least = 0 if every_mark else LEAST_BY_HAND if model.reads_hands else 1 / 2
+    glyphs, illegible = verify(candidates, view.pyramid[0], model, least)
+    if model.reads_hands:  # the print beside handwriting is not asked for
+        return view, glyphs, still_unread(illegible, glyphs)
     if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:
         glyphs, more = verify(candidates, view.pyramid[0], model, least)
-        dropped = np.vstack([dropped, more])
-    unread = still_unread(np.vstack([expected, dropped]), glyphs)
-    return view, glyphs, arrange(glyphs, model.alphabet), unread
+        illegible = np.vstack([illegible, more])
+    unread = still_unread(np.vstack([expected, illegible]), glyphs)
+    if every_mark:
+        return view, glyphs, unread
+    glyphs, beyond = without_margins(glyphs, view.pyramid[0], model.lessons)
+    return view, glyphs, np.vstack([unread, beyond])
+
+
+def lay_out(glyphs: Glyphs, view: View, model: Model) -> list[Arrangement]:
+    """Blocks in reading order. Handwriting keeps to no grid, column or paragraph."""
+    if model.reads_hands:
+        return as_lines(glyphs, model.alphabet)
+    blocks = arrange(glyphs, model.alphabet)
+    return [pane for block in blocks for pane in split_panes(block, glyphs, model.alphabet, view.pyramid[0])]

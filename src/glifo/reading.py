@@ -1,4 +1,4 @@
-"""The whole of reading: open, observe, decode."""
+"""From a file to a document: open each page, run the `pipeline` on it, and decode."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -96,8 +96,15 @@ def test_what_lies_beyond_a_level_scan_in_black_and_white():
     beyond = np.zeros((len(page), 700), bool)
     advert = np.asarray(typeset("Visit your nearest\ndealer this week", size=60).convert("L")) < 128
     beyond[300 : 300 + len(advert), 40 : 40 + advert.shape[1]] = advert
-    text = read(Image.fromarray(np.hstack([beyond, page])))
-    assert all(line in text for line in [*LISTING.split("\n"), "Visit your nearest", "dealer this week"])
+    (found,) = glifo.read(Image.fromarray(np.hstack([beyond, page]))).pages
+    assert found.text == LISTING
+    assert found.unread and all(box.right < 700 for box in found.unread)
+
+
+def test_the_labels_of_a_typed_form_on_a_dark_desk_are_read():
+    form = sheet(LISTING, size=40).image.convert("L")
+    form.paste(typeset("Name", size=36, margin=0).convert("L"), (70, 205))
+    assert "Name" in read(scanned(ImageOps.expand(form, 150, 20), angle=0))
 
 
 def test_a_roll_longer_than_opencv_can_sample():

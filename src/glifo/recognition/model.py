@@ -109,7 +109,7 @@ class Model:
 
     def eager(self) -> "Model":
         """One that takes for a glyph whatever might be one."""
-        if isinstance(self.geometry, Isolated):
+        if self.reads_hands:
             return replace(self, alphabet=tuple(UNKNOWN if text == " " else text for text in self.alphabet))
         if not isinstance(network := self.classifier, LineNetwork):
             return self
@@ -118,10 +118,15 @@ class Model:
         return replace(self, classifier=replace(network, names=names))
 
     @property
+    def reads_hands(self) -> bool:
+        """Whether it sees each glyph by itself, as for handwriting."""
+        return isinstance(self.geometry, Isolated)
+
+    @property
     def locator(self) -> LineNetwork:
         if isinstance(self.classifier, LineNetwork):
             return self.classifier
-        return _built_in(HANDS if isinstance(self.geometry, Isolated) else "print").locator
+        return _built_in(HANDS if self.reads_hands else "print").locator
 
     @cached_property
     def blanks(self) -> Ints:

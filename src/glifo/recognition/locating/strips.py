@@ -16,7 +16,6 @@ from glifo.numerics import mean_by, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
 from glifo.recognition.model import Model
 from glifo.recognition.naming import named
-from glifo.recognition.windows import Isolated
 from glifo.threads import map_on_threads
 
 STRIP_GAP = 16  # columns between strips that are read together
@@ -49,7 +48,7 @@ class _Positions(NamedTuple):
 
 def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyphs:
     """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
-    if isinstance(model.geometry, Isolated):
+    if model.reads_hands:
         lines = [line.lengthened(HAND_REACH).adjusted(0, size) for line in lines for size in HAND_SIZES]
     glyphs, traits = _find(pyramid, lines, model.locator)
     weights = glyphs.confidences * (glyphs.classes > 0)

@@ -111,6 +111,11 @@ def _of_picture(grey: Pixels) -> list[float]:
     return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, float(is_grey.any())]
 
 
+def is_scan(grey: Pixels) -> bool:
+    _, flatness, has_greys = _of_picture(grey)
+    return flatness < 1 / 2 or not has_greys
+
+
 def _surroundings(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats, width: int) -> Floats:
     """Phrase × feature: the text in line with it, the other readings of its ink, and its room at each end."""
     sizes, middles, clear = (mean_by(each, phrases) for each in (glyphs.cap_heights, glyphs.centres.imag, clarities))

@@ -10,8 +10,8 @@ from glifo.detection.lines import Midline
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import log_softmax
-from glifo.pipeline import locate
+from glifo.numerics import log_softmax, quantile
+from glifo.pipeline import lay_out, locate
 from glifo.recognition.alphabets import RULES, among
 from glifo.recognition.line_network import EAGERNESS
 from glifo.recognition.model import Model
@@ -20,6 +20,7 @@ from glifo.recognition.verification.margins import in_margins
 from glifo.teaching.alignment.matching import JOINED, NEW_LINE, SPACED
 
 SMALLEST_MARK = 0.3  # of the page's usual cap height: smaller marks are the grain of a rule or a picture
+FAINTEST_MARK = 0.15  # of the usual contrast: an eager model finds glyphs on bare paper too
 SHORTEST_RULE = 4  # so many pieces of a line in a row, which the text lacks, are a rule
 # In cap heights.
 STRIP_MARGIN = 1.5
@@ -42,7 +43,7 @@ class Places:
     in_margin: Mask
     pyramid: Pyramid
     grain: Glyphs
-    """Rules, and marks that are far too small to be among the places."""
+    """Rules, and marks that are far too small or faint to be among the places."""
 
     def __len__(self) -> int:
         return len(self.gaps)
@@ -55,18 +56,18 @@ class Places:
 def see(pixels: Pixels, model: Model, text: str = "") -> Places:
     """All that might be a glyph of the text."""
     eager = model.eager()
-    view, glyphs, blocks, _ = locate(pixels, eager, every_mark=True)
+    view, glyphs, _ = locate(pixels, eager, every_mark=True)
+    blocks = lay_out(glyphs, view, model)
     scores, is_line = (
         glyphs.scores.copy(),
         among(model.alphabet, "".join(sorted(set(RULES) - set(text))))[glyphs.classes],
     )
     scores[:, model.blanks] += EAGERNESS * (eager.classifier is not model.classifier)
-    in_margin = np.zeros(len(glyphs), bool)
-    for block, is_beside in zip(blocks, in_margins(blocks, glyphs), strict=True):
-        in_margin[block.places] = is_beside
+    in_margin = in_margins(glyphs)
     chances, glyphs = np.exp(log_softmax(scores)), replace(glyphs, scores=scores[:, :0])
     blank = chances[:, model.blanks].sum(axis=1)
     is_grain = glyphs.cap_heights < SMALLEST_MARK * _usual_height(glyphs, blank)
+    is_grain |= glyphs.contrasts < FAINTEST_MARK * quantile(np.append(glyphs.contrasts, 0), 3 / 4)
     for block in blocks:
         stretches = np.cumsum(~is_line[block.places])
         is_grain[block.places] |= is_line[block.places] & (np.bincount(stretches)[stretches] > SHORTEST_RULE)

@@ -6,7 +6,7 @@ import numpy as np
 from drawn import CODE, PROSE, SANS, screenshot, typeset
 
 import glifo
-from glifo.pipeline import locate
+from glifo.pipeline import lay_out, locate
 from glifo.recognition.adaptation import adapt
 from glifo.recognition.decoding import decode_page
 from glifo.recognition.evidence import evidence_of
@@ -16,7 +16,8 @@ MODEL = glifo.load()
 
 def read_with_doubt(picture, text, chances):
     """`chances` gives the classifier's opinion of some glyphs, by their place in the text. It is sure of the rest."""
-    view, glyphs, blocks, _ = locate(np.asarray(picture), MODEL)
+    view, glyphs, _ = locate(np.asarray(picture), MODEL)
+    blocks = lay_out(glyphs, view, MODEL)
     (block,) = (evidence_of(each, glyphs, view, MODEL) for each in blocks)
     opinions = [chances.get(place, {letter: 1}) for place, letter in enumerate(text) if not letter.isspace()]
     scores = np.full(block.scores.shape, -25, np.float32)
