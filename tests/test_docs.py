@@ -6,6 +6,7 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -39,6 +40,12 @@ PUBLIC_NAMES = {
 @pytest.mark.parametrize("module", PUBLIC_NAMES)
 def test_the_public_names(module):
     assert [name for name in PUBLIC_NAMES[module].split() if not hasattr(import_module(module), name)] == []
+
+
+@pytest.mark.parametrize("page", PAGES[2:], ids=lambda page: page.name)
+def test_the_names_in_the_manual_exist(page):
+    for name in re.findall(r"`(glifo(?:\.\w+)+)", page.read_text("utf-8")):
+        assert resolve_name(name) is not None
 
 
 def examples(page):

@@ -104,7 +104,7 @@ def _located(scene: Scene, rng: Random) -> Glyphs:
 def main(mnist: Path, examples: int, output: Path) -> None:
     """Build the digits model. MNIST is its train-images-idx3-ubyte.gz, with the labels beside it."""
     cv2.setNumThreads(1)
-    assets = Assets(CHARACTERS, open_families(held_out=False), digits=written_digits(mnist))
+    assets = Assets(CHARACTERS, open_families(), digits=written_digits(mnist))
     build(assets, examples).save(output)
 
 

@@ -21,14 +21,14 @@ from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
 from tools import tiles
 from tools.alphabet import CLASSES
-from tools.translation import Twin
+from tools.translation import TorchNetwork
 
 Example = tuple[Array, ...]
-BESIDE_LURE = 3.0  # log odds
+BESIDE_GLYPH_ODDS = 3.0  # log odds
 
 
 class Objective(Protocol):
-    twins: Sequence[Twin]
+    twins: Sequence[TorchNetwork]
     batch_size: int
 
     def examples(self, scenes: Iterable[Scene], rng: Random) -> Iterator[Example]:
@@ -45,7 +45,7 @@ class FindLines:
     batch_size, height, width = 16, 160, 256
 
     def __init__(self, graph: Graph) -> None:
-        self.twins, self.calibrate = [Twin(graph, plain=1)], graph.calibrate
+        self.twins, self.calibrate = [TorchNetwork(graph, plain=1)], graph.calibrate
 
     def examples(self, scenes: Iterable[Scene], rng: Random) -> Iterator[Example]:
         """Bands of the scenes are laid side by side, and cut into tiles."""
@@ -95,7 +95,7 @@ class ReadStrips:
     blanks = 14  # asked about in each row
 
     def __init__(self, network: LineNetwork) -> None:
-        self.twins = [Twin(network.graph, plain=2), Twin(network.names), Twin(network.traits)]
+        self.twins = [TorchNetwork(network.graph, plain=2), TorchNetwork(network.names), TorchNetwork(network.traits)]
         self.calibrate = network.graph.calibrate
         self._classes = defaultdict(lambda: len(CLASSES) - 1, {text: number for number, text in enumerate(CLASSES)})
         self._classes |= {twin: self._classes[shape] for twin, shape in SHAPES.items()}
@@ -113,21 +113,22 @@ class ReadStrips:
         glyphs = by_glyph[rows, places]
         classes, xs, wanted = glyphs[:, 0].long(), glyphs[:, 1], glyphs[:, 2:]
         # A peak or a grid is a little off the centre, and the false peaks are the blanks that matter most.
-        slips = torch.randn(len(xs)).clamp(-2.5, 2.5) * (wanted[:, Trait.ADVANCE] * CAP_HEIGHT * 0.06).clamp(0.3, 1.5)
-        lure = centres.detach().clamp(min=-4) - torch.rand_like(centres).log().neg().log()
+        jitters = torch.randn(len(xs)).clamp(-2.5, 2.5) * (wanted[:, Trait.ADVANCE] * CAP_HEIGHT * 0.06).clamp(0.3, 1.5)
+        # Hard negatives are sampled in proportion to the odds of a centre, by the Gumbel top-k trick.
+        priorities = centres.detach().clamp(min=-4) - torch.rand_like(centres).log().neg().log()
         for side in (-1, 1):  # a grid also asks about the empty cell beside a glyph
-            beside = (xs + slips + side * wanted[:, Trait.ADVANCE] * CAP_HEIGHT).clamp(0, self.width - 1).long()
-            lure[rows, beside] += BESIDE_LURE
-        lure, columns = lure.masked_fill(blank == 0, -torch.inf).topk(self.blanks)
-        blank_rows, blank_places = lure.isfinite().nonzero(as_tuple=True)
+            beside = (xs + jitters + side * wanted[:, Trait.ADVANCE] * CAP_HEIGHT).clamp(0, self.width - 1).long()
+            priorities[rows, beside] += BESIDE_GLYPH_ODDS
+        priorities, columns = priorities.masked_fill(blank == 0, -torch.inf).topk(self.blanks)
+        blank_rows, blank_places = priorities.isfinite().nonzero(as_tuple=True)
         asked = _features_at(
-            features, torch.cat([rows, blank_rows]), torch.cat([xs + slips, columns[blank_rows, blank_places] + 0.5])
+            features, torch.cat([rows, blank_rows]), torch.cat([xs + jitters, columns[blank_rows, blank_places] + 0.5])
         )
         upright = wanted[:, Trait.UPSIDE_DOWN] == 0
         classes = torch.cat([classes.masked_fill(~upright, -100), torch.zeros_like(blank_rows)])
         logits, found = names(asked).float(), traits(asked[: _padded(len(xs))]).float()[: len(xs)]
         classes = functional.pad(classes, (0, len(logits) - len(classes)), value=-100)
-        wanted[:, Trait.LEFT : Trait.BOTTOM : 2] -= slips[:, None] / CAP_HEIGHT
+        wanted[:, Trait.LEFT : Trait.BOTTOM : 2] -= jitters[:, None] / CAP_HEIGHT
         odds = functional.binary_cross_entropy_with_logits(
             found[:, : Trait.LEFT], wanted[:, : Trait.LEFT], reduction="none"
         )

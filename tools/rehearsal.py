@@ -36,7 +36,7 @@ def main(file: Path) -> None:
         name: [line for path in sorted(root.glob(pattern)) for line in path.read_text("utf-8").splitlines()]
         for name, pattern in OWN_TEXT.items()
     }
-    assets = Assets(CHARACTERS, open_families(held_out=False, licences=LICENCES), corpus)
+    assets = Assets(CHARACTERS, open_families(LICENCES), corpus)
     strips = (_named(strip) for _ in range(SCENES) for strip in cut_examples(draw_scene(assets, rng), rng))
     drawn = [piece for strip in strips for piece in pieces(strip)]
     kept = [*covering(drawn, EXAMPLES_A_CLASS, rng.arrays()), *rng.sample(drawn, OTHER_PIECES)]

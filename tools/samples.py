@@ -81,7 +81,7 @@ class Sample:
 
 
 def plainer(assets: Assets) -> Assets:
-    """The line network must see every character often. The judges must learn how rare each is."""
+    """The line network must see every character often. The verifier and the rescorer must learn how rare each is."""
     return replace(assets, oddity=ODDITY)
 
 

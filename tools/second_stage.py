@@ -29,12 +29,12 @@ from glifo.recognition.evidence import evidence_of
 from glifo.recognition.locating.cells import ask_cells
 from glifo.recognition.locating.orientation import read_upright
 from glifo.recognition.verification.candidates import Candidates
-from glifo.recognition.verification.features import OF_PAGE
+from glifo.recognition.verification.features import PAGE_FEATURES
 from glifo.synthesis.randomness import Random
 from tools import architectures
 from tools.assets import gather
 from tools.samples import Sample, draw_sample, plainer
-from tools.translation import Twin
+from tools.translation import TorchNetwork
 
 USUAL_ERROR = 0.04  # on a page with this share of misread glyphs, half of them are learnt from
 NOISE = 0.06
@@ -73,7 +73,7 @@ class Lessons:
         model, grey = glifo.load(), view.pyramid[0]
         candidates, (truths, is_framed) = Candidates.of(glyphs, model), sample.truths(glyphs, view.margin)
         features = verification.describe(candidates, grey)
-        verdicts = ((truths > 0) * (1 + (is_framed & (truths == candidates.names))))[~candidates.are_plain]
+        verdicts = ((truths > 0) * (1 + (is_framed & (truths == candidates.names))))[~candidates.are_obvious]
         chances = verification.built_in_verifier().predict(features)[np.arange(len(verdicts)), verdicts]
         weights = _sampled(chances > EASY_TO_VERIFY, share, rng) * np.float32(1 + FEW / (len(glyphs) + FEW / 4))
         self.verifier.append((features[weights > 0].astype(np.float16), verdicts[weights > 0], weights[weights > 0]))
@@ -116,10 +116,10 @@ def _sampled(is_easy: Mask, share: float, rng: np.random.Generator) -> Floats:
 def fit_verifier(network: Network, lessons: list[tuple[Array, ...]]) -> float:
     features, verdicts, weights = (torch.from_numpy(np.concatenate(each)) for each in zip(*lessons, strict=True))
 
-    def losses(twin: Twin, rows: Tensor) -> Tensor:
+    def losses(twin: TorchNetwork, rows: Tensor) -> Tensor:
         batch = _noisy(features[rows])
         # Drawn pages are less varied than real ones, so nothing that is said of the page as a whole may be relied on.
-        of_page = batch[:, -OF_PAGE:]
+        of_page = batch[:, -PAGE_FEATURES:]
         of_page[:] = torch.where(torch.rand(of_page.shape) < MIXED_UP, of_page.roll(1, 0), of_page)
         return functional.cross_entropy(twin(batch), verdicts[rows], reduction="none")
 
@@ -134,7 +134,7 @@ def fit_rescorer(network: Network, lessons: list[tuple[Array, ...]]) -> float:
     starts = (ranks == 0).nonzero()[:, 0]
     counts = starts.diff(append=torch.tensor([len(ranks)]))
 
-    def losses(twin: Twin, rows: Tensor) -> Tensor:
+    def losses(twin: TorchNetwork, rows: Tensor) -> Tensor:
         owners, places = (torch.arange(MOST_ENTRIES) < counts[rows, None]).nonzero(as_tuple=True)
         entries, logits = starts[rows][owners] + places, torch.full((len(rows), MOST_ENTRIES), -torch.inf)
         logits[owners, places] = twin(_noisy(features[entries]))[:, 0] + scores[entries]
@@ -148,9 +148,9 @@ def _noisy(features: Tensor) -> Tensor:
     return features + NOISE * torch.randn(features.shape)
 
 
-def _fit(network: Network, losses: Callable[[Twin, Tensor], Tensor], weights: Tensor) -> float:
+def _fit(network: Network, losses: Callable[[TorchNetwork, Tensor], Tensor], weights: Tensor) -> float:
     """Returns the mean loss of the last epoch."""
-    twin, steps = Twin(network), EPOCHS * -(-len(weights) // BATCH)
+    twin, steps = TorchNetwork(network), EPOCHS * -(-len(weights) // BATCH)
     optimizer = torch.optim.AdamW(twin.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, steps, pct_start=0.05, anneal_strategy="linear")
     for _ in range(EPOCHS):
@@ -163,9 +163,8 @@ def _fit(network: Network, losses: Callable[[Twin, Tensor], Tensor], weights: Te
             total += loss.item() * BATCH
     before = network.parameters.copy()
     twin.write_back()
-    network.parameters += (
-        before - network.parameters
-    ) / 2  # on real pages, the mean of two fits is steadier than either
+    # On real pages, the mean of two fits is steadier than either.
+    network.parameters += (before - network.parameters) / 2
     return total / float(weights.sum())
 
 

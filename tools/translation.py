@@ -61,7 +61,7 @@ class Normalised(Affine):
         return self.weights * scales[:, None], self.bias - self.mean * scales
 
 
-class Twin(nn.Module):
+class TorchNetwork(nn.Module):
     """Gives what its network gives, but the logits where that ends in a softmax.
 
     A graph's hidden convolutions are normalised, but for the first `plain` ones, whose maps are too large to pay.

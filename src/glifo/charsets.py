@@ -24,6 +24,9 @@ NAMED = {
     "katakana": "ァ-ー",
     "box": "─-▟",
 }
+_PC_SYMBOLS = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼"  # Python's cp437 has control codes in their places
+CP437 = _PC_SYMBOLS + bytes(range(len(_PC_SYMBOLS), 255)).decode("cp437").replace("\x7f", "⌂") + " "
+
 MAX_CHARACTERS = 70_000  # more than a font can hold
 _TYPO_LIKENESS = 0.8  # `digit` and `base46` are slips; `abcdef` is a set
 

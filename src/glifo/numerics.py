@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glifo.arrays import Array, Floats, Ints
+from glifo.arrays import Array, Floats, Ints, Mask
 
 
 def log_softmax(logits: Floats) -> Floats:
@@ -99,9 +99,13 @@ def components(count: int, firsts: Ints, seconds: Ints) -> Ints:
     return np.unique(roots, return_inverse=True)[1]
 
 
-def logit(chances: Floats, least: float = 1e-3) -> Floats:
-    """The log odds, of chances that are held this far from 0 and 1."""
-    held = chances.clip(least, 1 - least)
+def within_ratio(these: Floats, those: Floats | float, ratio: float) -> Mask:
+    return np.asarray((these < ratio * those) & (those < ratio * these))
+
+
+def logit(chances: Floats) -> Floats:
+    """The log odds, of chances that are held a thousandth from 0 and 1."""
+    held = chances.clip(0.001, 0.999)
     return np.asarray(np.log(held / (1 - held)))
 
 

@@ -18,7 +18,7 @@ from glifo.recognition.locating.cells import ask_cells
 from glifo.recognition.locating.orientation import read_upright
 from glifo.recognition.model import Model
 from glifo.recognition.tiled import read_tiled
-from glifo.recognition.verification import LEAST_BY_HAND, verify
+from glifo.recognition.verification import LEAST_FOR_HANDWRITING, verify
 from glifo.recognition.verification.margins import without_margins
 from glifo.recognition.verification.unread import still_unread
 from glifo.threads import one_blas_thread
@@ -39,9 +39,9 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
 def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View, Glyphs, Floats]:
     """The upright picture, its glyphs, and the boxes of its unread text. `every_mark` keeps what is likely dirt too."""
     view, candidates, expected, _ = read_upright(to_grey(pixels), model)
-    least = 0 if every_mark else LEAST_BY_HAND if model.reads_hands else 1 / 2
+    least = 0 if every_mark else LEAST_FOR_HANDWRITING if model.reads_handwriting else 1 / 2
     glyphs, illegible = verify(candidates, view.pyramid[0], model, least)
-    if model.reads_hands:  # the print beside handwriting is not asked for
+    if model.reads_handwriting:  # the print beside handwriting is not asked for
         return view, glyphs, still_unread(illegible, glyphs)
     if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs:
         glyphs, more = verify(candidates, view.pyramid[0], model, least)
@@ -55,7 +55,7 @@ def locate(pixels: Pixels, model: Model, every_mark: bool = False) -> tuple[View
 
 def lay_out(glyphs: Glyphs, view: View, model: Model) -> list[Arrangement]:
     """Blocks in reading order. Handwriting keeps to no grid, column or paragraph."""
-    if model.reads_hands:
+    if model.reads_handwriting:
         return as_lines(glyphs, model.alphabet)
     blocks = arrange(glyphs, model.alphabet)
     return [pane for block in blocks for pane in split_panes(block, glyphs, model.alphabet, view.pyramid[0])]

@@ -248,3 +248,9 @@ def test_one_page_may_be_chosen_by_its_number(tmp_path):
     first, *others = (picture_of(numbered(number)) for number in range(3))
     first.save("book.tif", save_all=True, append_images=others)
     assert [result.text for result in read_files("book.tif", pages=2)] == [f"{numbered(1)}\n"]
+
+
+def test_stating_a_default_leaves_outputs_up_to_date(tmp_path):
+    picture_of().save(tmp_path / "a.png")
+    read_into(tmp_path / "texts", tmp_path / "a.png")
+    assert read_into(tmp_path / "texts", tmp_path / "a.png", line_numbers=True)[0].status == "up to date"

@@ -203,9 +203,8 @@ def test_ocrmypdf_makes_a_searchable_pdf(page):
 @needs_ocrmypdf
 def test_ocrmypdf_sets_skewed_lines_at_the_size_of_their_type(page):
     pytest.importorskip("ocrmypdf")
-    picture = picture_of(
-        "\n".join(["the same words stand on each line of this rather wide page"] * 6), size=50
-    )  # 12 pt
+    # 12 pt.
+    picture = picture_of("\n".join(["the same words stand on each line of this rather wide page"] * 6), size=50)
     first, *others = (picture.rotate(skew, Image.Resampling.BICUBIC, True, fillcolor=255) for skew in (0, 3, -3, 93))
     first.save("in.pdf", resolution=300, quality=95, save_all=True, append_images=others)
     command = [sys.executable, "-m", "ocrmypdf", "--plugin", "glifo.ocrmypdf_plugin", "-j1", "--output-type=pdf"]
@@ -215,3 +214,15 @@ def test_ocrmypdf_sets_skewed_lines_at_the_size_of_their_type(page):
         letters = [index for index, character in enumerate(text.get_text_range()) if character.isalpha()]
         sizes = [pdfium.raw.FPDFText_GetFontSize(text, index) for index in letters]
         assert 8 < min(sizes) <= max(sizes) < 13
+
+
+def test_two_numbers_in_a_note_are_no_line_numbers():
+    note = (
+        "a note for the shop\n12 apples and some bread\nto be sent with the van\n250 grams of butter\nand that is all"
+    )
+    assert glifo.read(picture_of(note), line_numbers=False).text == note
+
+
+def test_a_region_of_less_than_a_pixel_is_refused():
+    with pytest.raises(glifo.GlifoError, match="region"):
+        glifo.read(picture_of(), region=(10.2, 0, 10.7, 50))

@@ -44,6 +44,7 @@ def test_letters_of_another_script_are_no_sure_look_alikes(word):
     (line,) = glifo.read(typeset(text, "DejaVuSans.ttf", 22)).lines
     sure = "".join(glyph.text for glyph in line.glyphs if not glyph.doubtful)
     assert len(sure) <= len("Thewordstandshere") + 1
+    assert sure.startswith("The") and sure.endswith("here")
 
 
 def test_a_clean_page_has_no_doubt():

@@ -1,6 +1,8 @@
 """The work outlives whatever else happens, a new version of glifo included."""
 
+import gc
 import io
+import re
 import shutil
 import socket
 import tempfile
@@ -14,9 +16,11 @@ import uvicorn
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from readable import picture_of
 from studio.using import OTHER, TEXT
 
 from glifo import storage
+from glifo.errors import InputError
 from glifo.studio.app import make_app
 from glifo.studio.teaching import Teacher
 from glifo.studio.workspace import Workspace
@@ -110,7 +114,13 @@ def test_every_page_has_the_text_that_the_user_last_saw(draw, tmp_path):
             self.type(number, start, 1, "ж")
             if offer := self.client.get(f"pages/{self.key(number)}").json()["offer"]:
                 assert self.client.post(f"pages/{self.key(number)}/alike").json()["changed"] == offer["count"]
-                self.step(texts_of(self.client))
+                texts = texts_of(self.client)
+                assert "".join(texts.values()).count("ж") == "".join(self.seen.values()).count("ж") + offer["count"]
+                for key, before in self.seen.items():  # nothing else has changed
+                    assert re.fullmatch(
+                        "".join(".*?" if each == "ж" else re.escape(each) for each in texts[key]), before, re.S
+                    )
+                self.step(texts)
 
         @has_pages
         @rule(number=numbers)
@@ -190,3 +200,34 @@ def test_an_old_correction_is_kept_where_today_s_reader_finds_no_ink(old_folder)
     storage.save(old_folder / "journal.bin", "studio journal", journal)
     with serving(old_folder) as client:
         assert texts_of(client)[key] == f"4.\n{AS_SAVED[0]}?"
+
+
+def test_undoing_a_name_reaches_the_pages_that_were_read_after_it(tmp_path):
+    def add(text):
+        picture_of(text).save(content := io.BytesIO(), "PNG")
+        return workspace.add("a.png", content.getvalue())
+
+    def texts():
+        with workspace.lock:
+            workspace.lock.wait_for(lambda: not any(map(workspace.is_due, workspace.contents.entries)))
+            return [proof.text for proof in workspace.contents.proofs.values()]
+
+    with closing(Workspace(tmp_path)) as workspace:
+        first = add("zebra and pizza")
+        texts()
+        with workspace.lock:  # so that the second page is still due
+            add("a dozen lizards")
+            workspace.name(first, 0, False, "#")
+        assert texts() == ["#ebra and pi##a", "a do#en li#ards"]
+        workspace.undo()
+        assert texts() == ["zebra and pizza", "a dozen lizards"]
+
+
+def test_an_old_folder_that_lacks_a_corrected_picture_is_left_as_it_is(tmp_path):
+    shutil.copytree(SAVED, tmp_path / "old", ignore=shutil.ignore_patterns("pictures"))
+    with pytest.raises(InputError, match="is damaged or gone"):
+        Workspace(tmp_path / "old")
+    gc.collect()  # which closes its database
+    shutil.copytree(SAVED / "pictures", tmp_path / "old/pictures", dirs_exist_ok=True)
+    with closing(Workspace(tmp_path / "old")) as workspace:
+        assert any("жebra" in proof.text for proof in workspace.contents.proofs.values())

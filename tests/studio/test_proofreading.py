@@ -1,23 +1,28 @@
 """The library under the studio."""
 
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from readable import evidence_of
 from studio.using import TEXT, with_doubts
 
 import glifo
-from glifo.document import UNKNOWN, Document
+from glifo.document import UNKNOWN, Document, Page
 from glifo.errors import UsageError
 from glifo.formats import NAMES, render
 from glifo.imaging.opening import open_picture
 from glifo.proofreading import Correction, Proofreader
+from glifo.proofreading.excerpts import excerpts
 from glifo.proofreading.proofs import Reading
 from glifo.proofreading.rereading import reread
+from glifo.recognition.decoding import decode
 
 ROOT = Path(__file__).parents[2]
 LOOK_ALIKES = "0O 1lI 5S 8B ., i: ce\nO0 Il1 S5 B8 ,. :i ec\n'a' -b- _c_ ,d,"
@@ -138,8 +143,17 @@ def test_any_edits_give_the_typed_text_in_every_format_and_outlive_another_readi
     untouched = np.flatnonzero(~proof.settled)
     assert [proof.texts[glyph] for glyph in untouched] == [proof.glyphs[glyph].text for glyph in untouched]
     assert proof.corrected().text == "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
-    for format in NAMES:
-        render(Document((proof.corrected(),)), format)
+    outputs = {format: render(Document((proof.corrected(),)), format) for format in NAMES}
+    assert json.loads(outputs["json"])["pages"][0]["text"].split() == text.split()
+    assert [row.split("\t")[-1] for row in outputs["tsv"].splitlines() if row[0] == "5"] == text.split()
+    assert [
+        word.get("CONTENT") for word in ElementTree.fromstring(outputs["alto"]).findall(".//{*}String")
+    ] == text.split()
+
+
+def test_a_copied_table_holds_no_formula():
+    block = decode(evidence_of("Name  Count  Note\noak   1      =1+1\ntea   5      x\nsalt  3      y"))
+    assert "oak\t1\t'=1+1\n" in excerpts(Page(1, 900, 900, (block,)))[0].text
 
 
 def test_another_reading_replaces_only_what_nobody_touched(proof):

@@ -54,7 +54,8 @@ def test_names_are_never_paths(studio, picture):
     assert upload(studio, "../../escaped.png", picture.read_bytes()).is_success
     assert not list(studio.folder.parent.rglob("escaped*"))
     assert "empty" in upload(studio, str(picture), b"").json()["error"]
-    assert "no such model" in studio.client.put("/api/model", params={"name": "../journal"}).json()["error"]
+    (studio.folder / "outside.bin").write_bytes((SAVED / "models/mine-1.bin").read_bytes())
+    assert "no such model" in studio.client.put("/api/model", params={"name": "../outside"}).json()["error"]
 
 
 def test_the_same_file_is_kept_once_and_removed_files_can_be_deleted_for_good(studio, book):
@@ -87,6 +88,36 @@ def test_a_run_of_typing_goes_on_after_another_step(studio, picture):
         studio.client.put(f"/api/pages/{key}/runs/1", json={"before": text, "start": 0, "end": 0, "typed": typed})
         studio.client.put(f"/api/pages/{key}/place?place=0")
     assert read(studio, key)["text"] == "the end of " + text
+
+
+def typed(studio, key, run, before, start, text):
+    edit = {"before": before, "start": start, "end": start, "typed": text}
+    studio.client.put(f"/api/pages/{key}/runs/{run}", json=edit).raise_for_status()
+    return read(studio, key)["text"]
+
+
+def test_a_run_that_is_sent_again_or_grows_leaves_later_typing_beside_it(studio, picture):
+    key = upload(studio, "a.png", picture.read_bytes()).json()["page"]
+    text = read(studio, key)["text"]
+    first = typed(studio, key, 1, text, len(text), " one")
+    both = typed(studio, key, 2, first, len(first), "\nlater work")
+    assert typed(studio, key, 1, text, len(text), " one") == both
+    assert typed(studio, key, 1, text, len(text), " one two").replace(" two", "") == both
+
+
+def test_redo_does_not_bring_back_what_was_erased_within_a_run(studio, picture):
+    key = upload(studio, "a.png", picture.read_bytes()).json()["page"]
+    text = read(studio, key)["text"]
+    typed(studio, key, 1, text, 0, "x")
+    assert typed(studio, key, 1, text, 0, "") == text
+    assert not studio.client.get("/api/state").json()["redo"]
+
+
+def test_a_stale_tile_renames_nothing(studio, picture):
+    key = upload(studio, "a.png", picture.read_bytes()).json()["page"]
+    text = read(studio, key)["text"]
+    assert "read again" in studio.client.put(f"/api/pages/{key}/glyphs/0?text=x&shape=-1").json()["error"]
+    assert read(studio, key)["text"] == text
 
 
 def test_a_blank_page_has_no_text(studio):

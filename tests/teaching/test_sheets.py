@@ -163,3 +163,11 @@ def test_a_plain_model_leaves_out_a_cell_that_is_named_unknown(tmp_path):
     model = glifo.train(write_sheet(tmp_path, "abc", ["a", "b", UNKNOWN]), plain=True)
     assert model.characters == ("a", "b")
     assert glifo.read(tiled("abba"), model).text == "abba"
+
+
+@pytest.mark.parametrize("margin", [1, 2, 5])
+def test_the_boxes_of_an_enlarged_tiled_picture_lie_on_its_ink(tmp_path, margin):
+    model, small = glifo.train(write_sheet(tmp_path, "abc"), plain=True), tiled("cab")
+    grey = np.pad(small.repeat(4, axis=0).repeat(4, axis=1), margin, constant_values=small[0, 0])
+    ys, xs = np.nonzero(grey != grey[0, 0])
+    assert glifo.read(grey, model).lines[0].box == (xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)

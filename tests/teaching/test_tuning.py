@@ -15,12 +15,12 @@ def test_teaching_leaves_no_threads_to_spin_and_gives_them_back(tmp_path):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["filepath"] in pools}
 
-    during, pools = [], {pool["filepath"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    during, pools = [], {pool["filepath"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
     with threadpool_limits(2):
         before = threads()
         glifo.train(write_sheet(tmp_path, "ab"), epochs=1, progress=lambda event: during.append((event, threads())))
         assert threads() == before
-    assert [counts <= {1} for event, counts in during if isinstance(event, Epoch)] == [True]
+    assert [counts == {1} for event, counts in during if isinstance(event, Epoch)] == [True]
 
 
 def test_a_large_alphabet_is_imprinted_without_a_table_of_all_its_scores():

@@ -38,11 +38,10 @@ PHOTO_SIDE = 1100
 PRINTERS = 150
 
 
-def gather(mnist: Path, rng: Random, held_out: bool = False) -> Assets:
-    families = open_families(held_out)
-    if not held_out:
-        families["segments"] += [Family((segment_face(rng),), 100 / DISPLAYS) for _ in range(DISPLAYS)]
-        families["dots"] += [Family((face,), 12 / PRINTERS) for face in printer_faces(families["dots"], PRINTERS, rng)]
+def gather(mnist: Path, rng: Random) -> Assets:
+    families = open_families()
+    families["segments"] += [Family((segment_face(rng),), 100 / DISPLAYS) for _ in range(DISPLAYS)]
+    families["dots"] += [Family((face,), 12 / PRINTERS) for face in printer_faces(families["dots"], PRINTERS, rng)]
     return Assets(
         CHARACTERS, families, open_corpus(rng), _icons(), _photos(), browser.scenes(INTERFACES), written_digits(mnist)
     )

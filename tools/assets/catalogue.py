@@ -24,17 +24,17 @@ CATALOGUE = Path(__file__).parents[1] / "fonts.tsv"
 PIXEL_EMS = range(6, 33)
 
 
-def open_families(held_out: bool, licences: tuple[str, ...] = ("",)) -> dict[Use, list[Family]]:
+def open_families(licences: tuple[str, ...] = ("",)) -> dict[Use, list[Family]]:
     """Those whose licences each start with one of `licences`."""
     families: dict[Use, list[Family]] = defaultdict(list)
     with CATALOGUE.open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if (row["use"] == "check") == held_out]
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["use"] != "check"]
     for row in rows:
         if not all(licence.startswith(licences) for licence in row["licence"].split(" and ")):
             continue
         paths = {path.name: path for pattern in row["files"].split() for path in find(row["package"], pattern)}
         faces, share = tuple(_open(path, row) for path in paths.values()), float(row["share"])
-        use = row["use"] if not held_out else "code" if faces[0].fixed_pitch else "prose"
+        use = row["use"]
         if use in ("bitmap", "dots", "segments"):  # these files are typefaces, and not styles of one
             families[use] += [Family((face,), share / len(faces)) for face in faces]
         else:

@@ -11,7 +11,7 @@ from glifo.batch.inputs import Input, find_inputs
 from glifo.batch.running import Batch, Workers, submit
 from glifo.batch.work import PageOutput
 from glifo.batch.workers import TASKS_AHEAD, cores, threads
-from glifo.errors import GlifoError
+from glifo.errors import GlifoError, UsageError
 from glifo.files import StrPath
 from glifo.imaging.opening import Pages
 from glifo.reading import Options
@@ -86,6 +86,8 @@ def _inputs(paths: StrPath | Iterable[StrPath]) -> list[Input]:
 
 @contextmanager
 def _workers(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"jobs must be at least 1, not {jobs}")
     jobs = jobs or cores()
     if executor is None:
         with threads(jobs) as workers:

@@ -10,7 +10,7 @@ from glifo.batch.work import receive_model
 from glifo.batch.workers import TASKS_AHEAD
 from glifo.errors import GlifoError, MissingExtraError, wants_tracebacks
 
-SCHEDULER_SECONDS = 20  # seconds to wait for a scheduler's answer, and for its first worker
+SCHEDULER_SECONDS = 20  # to wait for a scheduler's answer, and for its first worker
 CLOSING_SECONDS = 2
 
 

@@ -154,7 +154,9 @@ def _settings(batch: Batch) -> str:
     job = batch.job
     if callable(job.options.get("check")):  # a function may have changed in any way, so nothing is up to date
         return job.model_key
-    options = sorted((name, value) for name, value in job.options.items() if value is not None)
+    options = sorted(
+        (name, value) for name, value in ({"line_numbers": True} | job.options).items() if value is not None
+    )
     model = _digest_of(batch.model_path) if batch.model_path else _digest(batch.model_content)
     return f"{__version__} {model} {job.format_name} {job.pages} {options}"
 

@@ -18,7 +18,7 @@ from glifo.files import MEGABYTE, StrPath, read_bytes
 from glifo.formats import format_named
 from glifo.imaging.opening import Pages, page_numbers, parse_pages
 from glifo.reading import Options, Reader
-from glifo.recognition.model import Model, locate
+from glifo.recognition.model import Model, model_path_of
 
 TASKS_PER_FILE = 32  # a long file is shared out, but each task has to open it anew
 MAX_SENT_BYTES = 64 * MEGABYTE  # workers on other machines open a larger file by its path
@@ -68,8 +68,7 @@ class Batch:
         elif isinstance(pages, Iterable):
             pages = tuple(pages)
         loaded, key = Reader.of(model, **options).model, os.urandom(8).hex()
-        keep_model(key, loaded)  # where threads and forked processes will find it
-        return cls(loaded, None if isinstance(model, Model) else locate(model), Job(key, options, pages, format))
+        return cls(loaded, None if isinstance(model, Model) else model_path_of(model), Job(key, options, pages, format))
 
     @cached_property
     def model_content(self) -> bytes:
@@ -119,6 +118,7 @@ class Batch:
                 future.cancel()
 
     def _submit(self, task: Task, workers: Workers, model: bytes | None = None) -> Future[_Answer]:
+        keep_model(self.job.model_key, self.model)  # where threads and forked processes will find it
         if workers.executor is None or isinstance(task.input.content, InputError):
             done: Future[_Answer] = Future()
             done.set_result(work(self.job, task, model))

@@ -1,6 +1,7 @@
 """What a worker does, wherever it runs: read some pages of one file, and write them in a format."""
 
 import io
+from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from glifo.recognition.model import Model, load
 
 MODELS_KEPT = 4  # by a worker that serves one batch after another
 
-_models: dict[str, Model] = {}
+_models: OrderedDict[str, Model] = OrderedDict()
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class PageOutput(NamedTuple):
 
 def keep_model(key: str, model: Model) -> None:
     _models[key] = model
+    _models.move_to_end(key)
     for stale in list(_models)[:-MODELS_KEPT]:
         _models.pop(stale, None)
 
@@ -88,7 +90,7 @@ def work(job: Job, task: Task, model: bytes | None = None) -> list[PageOutput] |
         return type(error)(*error.args)  # without the traceback, which holds on to pictures
     except MemoryError:
         return GlifoError(f"{task.input.name}: out of memory; use fewer --jobs, or read it by --region")
-    except Exception as fault:  # one page's fault must not cost an archive its night
+    except Exception as fault:  # a bug on one page must not stop the batch
         if wants_tracebacks():
             raise
         return GlifoError(f"{task.input.name}: reading failed ({fault!r}); set GLIFO_DEBUG=1 for the traceback")

@@ -17,10 +17,8 @@ MIDDLE = BASELINE - CAP_HEIGHT / 2
 SHARP_UP_TO = 1.25  # pixels of the picture for one of a strip; longer steps would skip thin strokes
 CONTRAST_ROWS = slice(5, 27)  # those of the line's own ink
 CONTRAST_REACH, SHADOW_REACH = 41, 241  # columns over which contrast is evened, and over which strong ink bounds that
-SHADOW_SHARE, DEVIATION_FLOOR = (
-    0.25,
-    2.0,
-)  # no deviation counts as less than this share of a stronger one, or as fewer levels
+# No deviation counts as less than this share of a stronger one, or as fewer levels.
+SHADOW_SHARE, DEVIATION_FLOOR = 0.25, 2.0
 
 
 @dataclass(frozen=True)

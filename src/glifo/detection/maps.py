@@ -10,7 +10,7 @@ from glifo.arrays import Floats, Pixels
 ROW_STEP, COLUMN_STEP = 2, 4
 """Pixels for each place of a map."""
 COARSEST_STRIDE = 16
-"""The network's coarsest stride. The sides of its input are multiples of it."""
+"""The sides of the network's input must be multiples of this."""
 USUAL_CAP_HEIGHT = 12
 
 CONTRAST_SIDE = 21  # pixels

@@ -28,7 +28,7 @@ class Tiling:
     levels: Pixels
     """The whole cells' ink, at their own size."""
     origin: tuple[int, int]
-    """The x and y at which they start, at that size."""
+    """The x and y at which they start in the picture."""
     factor: int
     """By which the picture is enlarged."""
     copies: Ints
@@ -43,7 +43,8 @@ def find_tiling(pixels: Pixels, cells: Pixels) -> Tiling | None:
         small = np.s_[(top - 1) % factor :: factor, (left - 1) % factor :: factor] if factor > 1 else np.s_[:, :]
         for origin in _origins(grey[small], shapes, cells.shape[1:]):
             if found := _ink(colours[small], origin, shapes, cells.shape[1:]):
-                return Tiling(found[0], origin[::-1], factor, found[1])
+                x, y = (factor * start - -edge % factor for start, edge in zip(origin[::-1], (left, top), strict=True))
+                return Tiling(found[0], (x, y), factor, found[1])
     return None
 
 

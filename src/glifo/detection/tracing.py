@@ -9,13 +9,13 @@ from glifo.numerics import components, extents, mean_by, overlapping_pairs, rank
 
 LINE_MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SEGMENT_SIZE_RATIO = 0.3, 1.4  # if their middles and their sizes agree this well
-KNOT_SPACING = 7
+KNOT_SPACING = 7  # between the points of a bent line
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
-FEWEST_VOTES = 2
-WORD = 5
+FEWEST_VOTES = 2  # a lone vote is noise, unless it is the picture's only one
+WORD_LENGTH, BOX_REACH = 5, 0.7  # of each box that reports unread text: its length, and half its height
 LIKELY, UNLIKELY_COLUMNS = 2.0, 120_000  # log odds, and the strips of about three full pages
 LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from text about twice this long would
-STEADY_SIZE = 400.0  # the same for its size
+STEADY_SIZE = 400.0  # the like of LEVEL_BIAS for the cap height: it holds a line to one size
 
 
 def trace_lines(votes: Votes) -> list[Midline]:
@@ -71,13 +71,13 @@ def text_boxes(lines: list[Midline]) -> Floats:
     ends = np.array([(*line.points[0], *line.points[-1], line.cap_heights[0]) for line in lines]).reshape(-1, 5)
     starts, stops, sizes = ends[:, :2] @ (1, 1j), ends[:, 2:4] @ (1, 1j), ends[:, 4]
     lengths = abs(stops - starts) / sizes
-    counts = ((lengths - 2 * LINE_MARGIN) // WORD).clip(0).astype(int)
+    counts = ((lengths - 2 * LINE_MARGIN) // WORD_LENGTH).clip(0).astype(int)
     own = np.repeat(np.arange(len(lines)), counts)
     shares = (
         LINE_MARGIN + (lengths - 2 * LINE_MARGIN)[own] * (ranks_in_runs(own) + np.array([[0], [1]])) / counts[own]
     ) / lengths[own]
     left, right = starts[own] + shares * (stops - starts)[own]
-    tops, bottoms = np.sort([left.imag, right.imag], axis=0) + np.outer((-0.7, 0.7), sizes[own])
+    tops, bottoms = np.sort([left.imag, right.imag], axis=0) + np.outer((-BOX_REACH, BOX_REACH), sizes[own])
     return np.column_stack([left.real, tops, right.real, bottoms])
 
 

@@ -14,11 +14,12 @@ _AMOUNT = re.compile(r"[-+] ?[$£€¥]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?[%$£�
 
 
 def _page(page: Page, name: str, number: int) -> str:
-    return "\n".join(map(_table, page.tables))
+    return "\n".join(map(for_spreadsheet, page.tables))
 
 
-def _table(table: Table) -> str:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_inert, row) for row in table.rows)
+def for_spreadsheet(table: Table, separator: str = ",") -> str:
+    writer = csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in table.rows)
     return text.getvalue()
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from glifo.arrays import Ints, Mask
 from glifo.blocks import Cell, Ruling
 
@@ -23,10 +21,3 @@ class Arrangement:
 
     def only(self, kept: Ints | Mask) -> "Arrangement":
         return replace(self, places=self.places[kept], rows=self.rows[kept], columns=self.columns[kept])
-
-    def including(self, places: Ints, rows: Ints, columns: Ints) -> "Arrangement":
-        rows, columns = np.append(self.rows, rows), np.append(self.columns, columns)
-        order = np.lexsort((columns, rows))
-        return Arrangement(np.append(self.places, places), rows, columns - columns.min(initial=0), self.cell).only(
-            order
-        )

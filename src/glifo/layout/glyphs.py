@@ -55,7 +55,8 @@ class Glyphs:
     def __getitem__(self, chosen: Ints | Mask) -> "Glyphs":
         places = np.arange(len(self))[chosen]
         part = Glyphs(*(getattr(self, field.name).take(places, axis=0) for field in fields(self)))
-        vars(part).update({name: vars(self)[name][places] for name in vars(self).keys() - vars(part)})  # the cached
+        # Finding these again would take a pass over all the scores.
+        vars(part).update({name: vars(self)[name][places] for name in vars(self).keys() & {"classes", "confidences"}})
         return part
 
     def with_scores(self, chosen: Ints | Mask, scores: Floats) -> "Glyphs":
@@ -64,6 +65,17 @@ class Glyphs:
     @cached_property
     def cap_heights(self) -> Floats:
         return np.asarray(abs(self.downs))
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """From the cell of the glyph before, in cap heights. It means nothing for the first of a strip."""
+        steps = abs(np.diff(self.centres, prepend=self.centres[:1]))
+        return np.asarray((steps - (self.advances + np.roll(self.advances, 1)) / 2) / self.cap_heights)
+
+    @cached_property
+    def words(self) -> Ints:
+        """The number of each one's word, from 0."""
+        return np.asarray(np.cumsum((self.spaced > 0.5) | (np.diff(self.strips, prepend=-1) != 0)) - 1)
 
     @cached_property
     def classes(self) -> Ints:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints, Mask
+from glifo.arrays import Ints, Mask
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.grids import SAME_PITCH, SAME_SIZE, SHORT
 from glifo.layout.prose import as_paragraph
 from glifo.layout.rows import Rows
 from glifo.layout.survey import LOOSE
-from glifo.numerics import mean_by, quantile, quantiles
+from glifo.numerics import mean_by, quantile, quantiles, within_ratio
 
 MAYBE_FIXED = 0.25  # the chance of fixed pitch that a row needs, where a grid of its pitch surrounds it
 OFF_PITCH, UNEVEN = 0.2, 0.12  # a step that is off by this share of the pitch, in this share of a row
@@ -30,8 +30,8 @@ def grids_of(rows: Rows) -> Ints:
         allowed = is_even if 2 * is_own.sum() <= len(rows) or not is_even[is_own].any() else np.ones_like(is_even)
         if not (is_own := is_own & allowed).any():
             continue
-        fits = _are_alike(rows.cap_heights, quantile(rows.cap_heights[is_own], 0.5), SAME_SIZE)
-        fits &= _are_alike(pitches, quantile(pitches[is_own], 0.5), SAME_PITCH) & (fixed > MAYBE_FIXED) & allowed
+        fits = within_ratio(rows.cap_heights, quantile(rows.cap_heights[is_own], 0.5), SAME_SIZE)
+        fits &= within_ratio(pitches, quantile(pitches[is_own], 0.5), SAME_PITCH) & (fixed > MAYBE_FIXED) & allowed
         steps = np.diff(rows.middles) / survey.cells[grid].line_height
         fits[1:-1] |= is_own[:-2] & is_own[2:] & (steps[:-1] + steps[1:] < WEDGED)
         fits = (fits | (counts <= SHORT)) & (hosts == LOOSE) | is_own
@@ -55,10 +55,6 @@ def _are_even(rows: Rows) -> Mask:
         pitches = quantiles(steps, ranks, 0.5)[ranks]
         is_even[known] = mean_by(abs(steps - pitches) > OFF_PITCH * pitches, ranks) < UNEVEN
     return is_even
-
-
-def _are_alike(these: Floats, that: float, ratio: float) -> Mask:
-    return np.asarray(abs(np.log(these / that)) < np.log(ratio))
 
 
 def _are_inline(rows: Rows, hosts: Ints) -> Mask:
@@ -87,7 +83,7 @@ def as_listing(rows: Rows, grid: int) -> Arrangement:
     # A loose phrase moves as one, and so does another grid of this pitch, such as an editor's line numbers.
     phrases, steps = survey.phrases.of_glyphs[places], 1 + rows.spaced
     pitches = np.array([each.pitch for each in survey.cells])
-    is_rigid = (grids != LOOSE) & _are_alike(pitches[grids], cell.pitch, SAME_PITCH)
+    is_rigid = (grids != LOOSE) & within_ratio(pitches[grids], cell.pitch, SAME_PITCH)
     columns = np.where(grids == LOOSE, steps.cumsum(), columns)
     groups = np.unique(np.where(is_rigid, -1 - grids, phrases), return_inverse=True)[1]
     columns += np.where(is_own, 0, np.rint(mean_by(across - columns, groups))[groups].astype(int))

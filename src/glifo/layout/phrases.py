@@ -13,8 +13,7 @@ ROW_GAP = 0.55  # cap heights between the middles of two rows
 
 
 def phrase_numbers(glyphs: Glyphs) -> Ints:
-    gaps = abs(np.diff(glyphs.centres)) - (glyphs.advances[1:] + glyphs.advances[:-1]) / 2
-    return np.append(0, np.cumsum((np.diff(glyphs.strips) != 0) | (gaps > WIDE_GAP * glyphs.cap_heights[1:])))
+    return np.append(0, np.cumsum((np.diff(glyphs.strips) != 0) | (glyphs.gaps[1:] > WIDE_GAP)))
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ import numpy as np
 
 from glifo.arrays import Mask
 from glifo.layout.arrangement import Arrangement
+from glifo.layout.grids import SHORT
 from glifo.layout.rows import Rows
 from glifo.numerics import quantile
 
 WIDEST_LEADING = 3.3  # between the middles of a paragraph's lines
-PARAGRAPH_BREAK = 1.25  # than the usual leading, between paragraphs
-HEADING_RATIO = 1.18  # a ratio
+PARAGRAPH_BREAK = 1.25  # times the usual leading: a longer step starts a paragraph
+HEADING_RATIO = 1.18  # of two rows' cap heights, above which they are separate blocks
 FIRST_INDENT = (0.8, 5)  # of a paragraph's first line
 RAGGED = 0.85  # of the widest line: a line that is longer was wrapped
 WIDEST_SPACE = 2.6  # a wider gap is written as two spaces
@@ -30,7 +31,7 @@ def find_paragraphs(rows: Rows) -> Iterator[Arrangement]:
 def _are_parted(rows: Rows) -> Mask:
     """Whether each row but the first is set off from the one above, by space or by size."""
     steps, growth = rows.steps, abs(np.diff(np.log(rows.cap_heights)))
-    is_telling = np.diff(rows.bounds) > 3  # the size of a few glyphs is a guess
+    is_telling = np.diff(rows.bounds) > SHORT  # the size of a few glyphs is a guess
     is_resized = (growth > np.log(HEADING_RATIO)) & is_telling[1:] & is_telling[:-1]
     return np.asarray((steps > min(WIDEST_LEADING, PARAGRAPH_BREAK * quantile(steps, 0.3))) | is_resized)
 

@@ -3,6 +3,6 @@
 from glifo.proofreading.corrections import Correction
 from glifo.proofreading.proofreader import Proofreader
 from glifo.proofreading.proofs import Proof
-from glifo.proofreading.shapes.windows import Sighting
+from glifo.proofreading.shapes.windows import PageWindows
 
-__all__ = ["Correction", "Proof", "Proofreader", "Sighting"]
+__all__ = ["Correction", "PageWindows", "Proof", "Proofreader"]

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from glifo.errors import UsageError
 from glifo.proofreading.comparing import corresponding
 
@@ -24,11 +26,17 @@ class Edit:
         if max(len(self.before), len(self.before) - (self.end - self.start) + len(self.typed)) > MAX_TEXT_LENGTH:
             raise UsageError(f"a page holds at most {MAX_TEXT_LENGTH:,} characters")
 
-    def place_in(self, text: str, widely: bool = False) -> tuple[int, int]:
-        """The start and end in a later text. What was inserted at either lies outside them, unless `widely`."""
-        head, tail = self.before[: self.start], self.before[self.end :]
-        if (widely or text == self.before) and text.startswith(head) and text[len(head) :].endswith(tail):
-            return len(head), len(text) - len(tail)
+    def since(self, earlier: "Edit") -> "Edit":
+        """What this one adds to an earlier edit of the same text."""
+        was, now = (each.before[: each.start] + each.typed + each.before[each.end :] for each in (earlier, self))
+        head = min(Prefix.similarity(was, now), max(earlier.start + len(earlier.typed), self.start))
+        tail = Postfix.similarity(was[head:], now[head:])
+        return Edit(was, head, len(was) - tail, now[head : len(now) - tail])
+
+    def place_in(self, text: str) -> tuple[int, int]:
+        """The start and end in a later text. What was inserted at either lies outside them."""
+        if text == self.before:
+            return self.start, self.end
         parts = list(corresponding(_WORD.findall(self.before), _WORD.findall(text)))
 
         def moved(position: int) -> list[int]:
@@ -36,4 +44,4 @@ class Edit:
             return inside + [new.stop for old, new in parts if position == old.stop]
 
         starts, ends = moved(self.start), moved(self.end)
-        return (min(starts), max(ends)) if widely else (max(starts), max(*starts, min(ends)))
+        return max(starts), max(*starts, min(ends))

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from glifo.blocks import Box, Glyph
 from glifo.document import Page
+from glifo.formats.csv import for_spreadsheet
 
 
 class Excerpt(NamedTuple):
@@ -16,7 +17,7 @@ class Excerpt(NamedTuple):
 
 def excerpts(page: Page) -> list[Excerpt]:
     """The tables, and then the blocks."""
-    tables = [Excerpt("table", table.box, "\n".join(map("\t".join, table.rows))) for table in page.tables]
+    tables = [Excerpt("table", table.box, for_spreadsheet(table, "\t").rstrip("\n")) for table in page.tables]
     return tables + [Excerpt("block", block.box, block.text) for block in page.blocks]
 
 

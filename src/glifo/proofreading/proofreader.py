@@ -8,7 +8,7 @@ from glifo.proofreading.corrections import Correction, glyph_at, with_line
 from glifo.proofreading.proofs import Proof
 from glifo.proofreading.shapes import Shapes, alike
 from glifo.proofreading.shapes.alike import Alike
-from glifo.proofreading.shapes.windows import Sighting, sight
+from glifo.proofreading.shapes.windows import PageWindows, sight
 from glifo.recognition.model import Model
 
 
@@ -20,11 +20,11 @@ class Proofreader:
         self.shapes = Shapes()
         self.proofs: dict[str, Proof] = {}
 
-    def sight(self, picture: Picture) -> Sighting:
+    def sight(self, picture: Picture) -> PageWindows:
         """Read a page for `add`. This is the slow part, and any thread may do it at any time."""
         return sight(picture, self.model, self.every_mark)
 
-    def add(self, key: str, sighting: Sighting) -> None:
+    def add(self, key: str, sighting: PageWindows) -> None:
         self.proofs[key] = alike.following(Proof.of(self.shapes.reading_of(sighting)), self.proofs)
 
     def correct(self, correction: Correction) -> int:

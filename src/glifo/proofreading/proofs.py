@@ -14,7 +14,7 @@ from glifo.proofreading.linking import link
 from glifo.proofreading.structure import page_of
 
 
-class Standing(IntEnum):
+class GlyphStatus(IntEnum):
     READ = 0
     SETTLED = 1
     """A person typed, accepted or deleted it."""
@@ -75,7 +75,7 @@ class Proof:
 
     @property
     def settled(self) -> Mask:
-        return np.asarray(self.standings != Standing.READ)
+        return np.asarray(self.standings != GlyphStatus.READ)
 
     @cached_property
     def doubts(self) -> list[int]:
@@ -84,7 +84,7 @@ class Proof:
     @cached_property
     def names(self) -> dict[int, str]:
         """The text of each shape that is named here."""
-        named = np.flatnonzero(self.standings == Standing.NAMED).tolist()
+        named = np.flatnonzero(self.standings == GlyphStatus.NAMED).tolist()
         return {self.reading.shapes.item(glyph): self.texts[glyph] for glyph in named}
 
     def glyphs_in(self, start: int, end: int) -> range:
@@ -103,7 +103,7 @@ class Proof:
             own = slice(glyphs.start, glyphs.stop)
             start, end = min(start, self.spans.item(glyphs[0], 0)), max(end, self.spans.item(glyphs[-1], 1))
             before = list(map(self._spaced, glyphs))
-            spans[own], standings[own] = start + link(text[start : end + growth], before), Standing.SETTLED
+            spans[own], standings[own] = start + link(text[start : end + growth], before), GlyphStatus.SETTLED
         return Proof(self.reading, text, spans, standings, edited=True)
 
     def _spaced(self, glyph: int) -> str:
@@ -121,13 +121,13 @@ class Proof:
             pieces += [self.text[done:start], name]
             done, growth[glyph] = end, len(name) - (end - start)
         shifts, standings = growth.cumsum(dtype=np.int32), self.standings.copy()
-        standings[list(names)] = Standing.NAMED
+        standings[list(names)] = GlyphStatus.NAMED
         spans = self.spans + np.column_stack([shifts - growth, shifts])
         return replace(self, text="".join(pieces) + self.text[done:], spans=spans, standings=standings)
 
     def accepted(self, glyphs: range) -> "Proof":
         standings = self.standings.copy()
-        standings[glyphs] = standings[glyphs].clip(Standing.SETTLED)
+        standings[glyphs] = standings[glyphs].clip(GlyphStatus.SETTLED)
         return replace(self, standings=standings, edited=True)
 
     def without_doubts(self) -> str:

@@ -9,7 +9,6 @@ from glifo.arrays import Array, Ints, Mask
 GAP, DIGIT, LOWER, UPPER, SIGN, FRAME = KINDS = range(6)
 WORDY = np.array([kind in (DIGIT, LOWER, UPPER) for kind in KINDS])
 LOOK_ALIKES = ("0O", "1lI|")  # which only a designer's whim tells apart
-X_HIGH = "aemnr"  # as high as an x, and unlike their capitals
 CAPITAL_HIGH = "ABDEFGHKLMNRT23456789bdhk"  # as high as capitals, and unlike any small letter
 RULES = "_—─═▀▄"  # what a piece of a rule is taken for
 JOINTS = "┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬╟╢╤╧╭╮╰╯"

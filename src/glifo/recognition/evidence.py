@@ -12,7 +12,7 @@ from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids.lattice import Lattice
 from glifo.recognition.model import Model
-from glifo.recognition.naming import seen
+from glifo.recognition.naming import classify_block
 from glifo.recognition.windows import NATURAL_PITCH, Geometry
 
 
@@ -63,7 +63,7 @@ def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) ->
         centres = Lattice.of(own.centres, block).points_at(block.columns + 1j * block.rows)
         pitches = np.full(count, block.cell.pitch)
         own = replace(own, strips=np.zeros(count, int), centres=centres, advances=pitches, fixed_pitch=np.ones(count))
-    (windows, scores), widths = seen(own, view.pyramid, model), None
+    (windows, scores), widths = classify_block(own, view.pyramid, model), None
     if not block.cell and isinstance(model.geometry, Geometry):
         widths = (own.boxes[:, 2] - own.boxes[:, 0]) / own.cap_heights * model.geometry.pitch / NATURAL_PITCH
     boxes = view.in_picture(own.boxes)

@@ -39,7 +39,7 @@ _CLASSIFIERS = {
     "network": ("glifo.nn", "Network"),
     "kernel": ("glifo.kernel", "Perceptron"),
 }
-TWIN_SCORE = -30.0  # of a letter that is drawn like another, until its word speaks for it
+HOMOGLYPH_SCORE = -30.0  # of a letter that is drawn like another, until its word speaks for it
 
 
 class Classifier(Protocol):
@@ -70,9 +70,9 @@ class Model:
     """Never changed once made, so threads may share it. Teaching makes a new one."""
 
     alphabet: tuple[str, ...]
-    """The text of each of the classifier's outputs, then UNKNOWN where there is a `novelty`.
+    """The text of each class: first the classifier's outputs.
 
-    Otherwise the outputs are followed by the letters whose shapes are among them.
+    Then UNKNOWN if there is a `novelty`, or else the homoglyphs of those outputs, such as Cyrillic А for A.
     """
     geometry: Geometry | Isolated
     classifier: LineNetwork | Classifier
@@ -99,17 +99,17 @@ class Model:
         assert not isinstance(self.classifier, LineNetwork)
         known = log_softmax(self.classifier.logits(FEATURES[self.features](windows)) / self.temperature)
         if self.novelty is None:
-            return self.with_twins(known)
+            return self.with_homoglyphs(known)
         odds = self.novelty.log_odds(windows)[:, None]
         return np.asarray(np.hstack([known, odds]) - np.logaddexp(0, odds))
 
-    def with_twins(self, scores: Floats) -> Floats:
+    def with_homoglyphs(self, scores: Floats) -> Floats:
         """The classifier's scores, for the whole alphabet."""
-        return np.pad(scores, ((0, 0), (0, len(self.alphabet) - scores.shape[1])), constant_values=TWIN_SCORE)
+        return np.pad(scores, ((0, 0), (0, len(self.alphabet) - scores.shape[1])), constant_values=HOMOGLYPH_SCORE)
 
     def eager(self) -> "Model":
         """One that takes for a glyph whatever might be one."""
-        if self.reads_hands:
+        if self.reads_handwriting:
             return replace(self, alphabet=tuple(UNKNOWN if text == " " else text for text in self.alphabet))
         if not isinstance(network := self.classifier, LineNetwork):
             return self
@@ -118,7 +118,7 @@ class Model:
         return replace(self, classifier=replace(network, names=names))
 
     @property
-    def reads_hands(self) -> bool:
+    def reads_handwriting(self) -> bool:
         """Whether it sees each glyph by itself, as for handwriting."""
         return isinstance(self.geometry, Isolated)
 
@@ -126,7 +126,7 @@ class Model:
     def locator(self) -> LineNetwork:
         if isinstance(self.classifier, LineNetwork):
             return self.classifier
-        return _built_in(HANDS if self.reads_hands else "print").locator
+        return _built_in(HANDS if self.reads_handwriting else "print").locator
 
     @cached_property
     def blanks(self) -> Ints:
@@ -177,10 +177,10 @@ def load(source: Model | StrPath | BinaryIO = "print") -> Model:
         return source
     if isinstance(source, str) and source in BUILT_IN:
         return _built_in(source)
-    return storage.load(locate(source) if isinstance(source, str | os.PathLike) else source, "model", _build)
+    return storage.load(model_path_of(source) if isinstance(source, str | os.PathLike) else source, "model", _build)
 
 
-def locate(name: StrPath) -> Path:
+def model_path_of(name: StrPath) -> Path:
     """The file that `load` opens for a name. A built-in name wins: `digits.bin` or `./digits` is the user's own."""
     if isinstance(name, str) and name in BUILT_IN:
         return storage.BUILT_IN_FOLDER / f"{name}{SUFFIX}"
@@ -226,7 +226,7 @@ def _build(state: storage.State) -> Model:
 
 def _migrate_format_1(state: storage.State) -> None:
     state["novelty"] = state.pop("horizon")
-    state.pop("bearings", None)  # by which it told spaces
+    state.pop("bearings", None)  # side bearings, by which it found spaces
     for part in (state["geometry"], *state["tiles"]):
         if "tall" in part:
             part["cap_height"] = part.pop("tall")

@@ -42,14 +42,14 @@ def _evidence(tiling: Tiling, tiles: Tiles, model: Model) -> Evidence:
     if not model.plain:  # the textbook method leaves it to the strongest output
         known = np.flatnonzero((copies := tiling.copies[rows, columns]) >= 0)
         scores[known, tiles.classes[copies[known]]] = PERFECT_COPY
-    corners = np.column_stack([columns * width, rows * height]) + tiling.origin
-    boxes = tiling.factor * (_ink_boxes(cells[rows, columns]) + np.tile(corners, 2))
+    corners = np.column_stack([columns * width, rows * height])
+    boxes = tiling.factor * (_ink_boxes(cells[rows, columns]) + np.tile(corners, 2)) + tiling.origin * 2
     cell = Cell(tiling.factor * width, tiling.factor * height)
     return Evidence(
         model.alphabet,
         log_softmax(scores),
         np.ones(len(rows)),
-        boxes,
+        boxes.clip(0),
         rows,
         columns,
         windows.__getitem__,
@@ -62,7 +62,7 @@ def line_scores(levels: Pixels, centres: Floats, baselines: Floats, cap_height: 
     ends, rows = (-cap_height, levels.shape[1] + cap_height), np.unique(baselines)
     lines = [Midline(np.column_stack([ends, [y - cap_height / 2] * 2]), np.full(2, cap_height), True) for y in rows]
     columns = [np.interp(centres[baselines == y], ends, line.columns) for y, line in zip(rows, lines, strict=True)]
-    return model.with_twins(read_places(Pyramid(levels), lines, columns, model).scores)
+    return model.with_homoglyphs(read_places(Pyramid(levels), lines, columns, model).scores)
 
 
 def _ink_boxes(cells: Pixels) -> Ints:

@@ -20,7 +20,7 @@ from glifo.proofreading.excerpts import excerpts, text_within
 from glifo.studio import exports, views
 from glifo.studio.guard import guarded
 from glifo.studio.model_store import safe_stem
-from glifo.studio.teaching import Teacher, Wishes
+from glifo.studio.teaching import Teacher, TrainingRequest
 from glifo.studio.views import Json
 from glifo.studio.wording import for_page
 from glifo.studio.workspace import Workspace, changes
@@ -128,8 +128,8 @@ def _route_page(app: FastAPI, workspace: Workspace) -> None:
         return {"changed": workspace.take_offer(key)}
 
     @app.put("/api/pages/{key}/glyphs/{glyph}")
-    def name(key: str, glyph: int, text: Name, unnamed: bool = False) -> Json:
-        return {"changed": workspace.name(key, glyph, unnamed, checked(text, "shape"))}
+    def name(key: str, glyph: int, text: Name, unnamed: bool = False, shape: int | None = None) -> Json:
+        return {"changed": workspace.name(key, glyph, unnamed, checked(text, "shape"), shape)}
 
     @app.put("/api/pages/{key}/place")
     def move(key: str, place: Annotated[int, Query(ge=0)]) -> None:
@@ -180,11 +180,13 @@ def _route_models(app: FastAPI, workspace: Workspace, teacher: Teacher) -> None:
         teacher.follow(name, None)
 
     @app.post("/api/teaching/pages")
-    def teach_pages(wishes: Wishes, all_pages: bool = False, doubts: bool = True) -> None:
+    def teach_pages(wishes: TrainingRequest, all_pages: bool = False, doubts: bool = True) -> None:
         teacher.teach_pages(wishes, all_pages, doubts)
 
     @app.post("/api/teaching/files")
-    def teach_files(wishes: Wishes, files: Annotated[dict[str, Base64Bytes], Body()], family: Name = "") -> None:
+    def teach_files(
+        wishes: TrainingRequest, files: Annotated[dict[str, Base64Bytes], Body()], family: Name = ""
+    ) -> None:
         teacher.teach_files(wishes, files, family)
 
     @app.delete("/api/teaching")

@@ -12,13 +12,13 @@ from glifo.errors import UsageError
 from glifo.formats import format_named
 from glifo.studio.model_store import safe_stem
 from glifo.studio.workspace import Workspace
-from glifo.studio.workspace.contents import Leaf
+from glifo.studio.workspace.contents import PageSource
 from glifo.studio.workspace.uploads import Uploads
 
 
 class Transcript(NamedTuple):
     stem: str
-    leaf: Leaf
+    leaf: PageSource
     text: str
 
 

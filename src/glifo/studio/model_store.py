@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from glifo.errors import ModelError, OutputError, UsageError
-from glifo.recognition.model import BUILT_IN, SUFFIX, Model, load, locate
+from glifo.recognition.model import BUILT_IN, SUFFIX, Model, load, model_path_of
 
 MAX_NAME = 60  # characters of up to four bytes, in a file name of at most 255
 _NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .,+()-]*[\w+)])?", re.IGNORECASE)  # on any system
@@ -33,7 +33,9 @@ class ModelStore:
 
     def paths(self) -> dict[str, Path]:
         own = {path.stem: path for path in sorted(self._folder.glob(f"*{SUFFIX}")) if path.is_file()}
-        return {name: locate(name) for name in BUILT_IN} | {name: own[name] for name in own if name not in BUILT_IN}
+        return {name: model_path_of(name) for name in BUILT_IN} | {
+            name: own[name] for name in own if name not in BUILT_IN
+        }
 
     def path(self, name: str) -> Path:
         if (path := self.paths().get(name)) is None:

@@ -22,7 +22,7 @@ from glifo.teaching.progress import Epoch, Event, Note, Progress, Step
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TrainingRequest:
     """What the command takes besides its sources."""
 
     name: str = ""
@@ -58,7 +58,7 @@ class Teacher:
         self._workspace, self._cancelled = workspace, threading.Event()
         self._thread: threading.Thread | None = None
 
-    def teach_pages(self, wishes: Wishes, all_pages: bool, doubts: bool) -> None:
+    def teach_pages(self, wishes: TrainingRequest, all_pages: bool, doubts: bool) -> None:
         """Unless the wishes name a model, it builds on the one in use."""
         workspace = self._workspace
         pages = exports.transcripts(workspace, all_pages, doubts)
@@ -72,7 +72,7 @@ class Teacher:
 
         self._start("corrections", gather, wishes, {f"{page.stem}.gt.txt": page.leaf.title for page in pages})
 
-    def teach_files(self, wishes: Wishes, files: Mapping[str, bytes], family: str) -> None:
+    def teach_files(self, wishes: TrainingRequest, files: Mapping[str, bytes], family: str) -> None:
         if not files and not family:
             raise UsageError("there is nothing to learn from; choose some files")
         families = [sources.family(family)] if family else []
@@ -93,7 +93,7 @@ class Teacher:
         if self._thread:
             self._thread.join()
 
-    def _start(self, source: str, gather: _Gather, wishes: Wishes, titles: Mapping[str, str]) -> None:
+    def _start(self, source: str, gather: _Gather, wishes: TrainingRequest, titles: Mapping[str, str]) -> None:
         """`titles` are what the user calls the files that `gather` makes up."""
         store, run = self._workspace.store, Run(source)
         if wishes.name:

@@ -9,7 +9,9 @@ _ADVICE = {
     r"; check the path": "; check the file",
     r"; check what made it": "; choose another file",
 }
-_FIELDS = re.compile(r"--(charset|epochs|learning-rate|seed|plain|classifier|layers|activations|kernel|degree)\b")
+_FIELDS = re.compile(
+    r"(?<![\w.-])--(charset|epochs|learning-rate|seed|plain|classifier|layers|activations|kernel|degree)\b"
+)
 
 
 def for_page(message: str) -> str:

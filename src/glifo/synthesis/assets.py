@@ -46,7 +46,7 @@ class Assets:
     digits: Mapping[str, Pixels] = field(default_factory=dict)
     """Pictures of each handwritten digit, framed as in MNIST."""
     oddity: float = 1
-    """Of its writers."""
+    """Scales how often random strings and rare characters appear."""
     writers: dict[Face, Writer] = field(default_factory=dict)
     """A face that has none gets the usual one."""
     _recent: dict[tuple[Use, str], list[Type]] = field(default_factory=dict)

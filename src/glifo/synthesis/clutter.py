@@ -55,10 +55,12 @@ def draw_branch(canvas: Canvas, area: Rectangle, step: int) -> None:
     canvas.background[(top + bottom) // 2 :, left:right:step][:1] = FULL // 2
 
 
-def draw_fold(canvas: Canvas, x: float, area: Rectangle, side: float, tone: float, rng: Random) -> None:
+def draw_fold(
+    canvas: Canvas, x: float, area: Rectangle, side: float, tone: float, as_chevrons: bool, rng: Random
+) -> None:
     """What an editor shows down its margin to fold code: a line with boxes and ticks, or chevrons."""
     x, y, half = round(x), round((area[1] + area[3]) / 2), round(side / 2)
-    if round(tone) % 3 == 0:
+    if as_chevrons:
         if rng.chance(0.4):
             canvas.stroke([(x - half, y - half / 2), (x, y + half / 2), (x + half, y - half / 2)], tone)
         return

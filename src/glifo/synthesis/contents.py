@@ -86,12 +86,15 @@ def listing(panel: Panel, lines: Callable[[int], Iterator[str]] | None = None) -
     number = rng.choice([1, 8, 25, 95, 1200]) if rng.chance(0.25) else None
     is_coloured, is_styled, is_marked = panel.on_screen and rng.chance(0.6), rng.chance(0.25), rng.chance(0.5)
     tones = [FULL, FULL, *(rng.uniform(70, FULL) for _ in range(4))]
-    fold_side, fold_tone = cap_height * rng.uniform(0.6, 0.95), rng.uniform(90, FULL)
+    fold_side, fold_tone, as_chevrons = cap_height * rng.uniform(0.6, 0.95), rng.uniform(90, FULL), rng.chance(1 / 3)
+    shows_spaces = rng.chance(1 / 8)
     fold_x = left + 6 * pitch * (number is not None) - fold_side * rng.uniform(0.6, 1.3)
     has_folds = panel.on_screen and cap_height > 8 and fold_x > fold_side / 2 and rng.chance(0.3 if number else 0.1)
     for baseline, text in zip(panel.baselines(line_height), texts, strict=False):
         if has_folds:
-            clutter.draw_fold(canvas, fold_x, panel.band(0, 0, baseline, line_height), fold_side, fold_tone, rng)
+            clutter.draw_fold(
+                canvas, fold_x, panel.band(0, 0, baseline, line_height), fold_side, fold_tone, as_chevrons, rng
+            )
         if number is not None:
             text, number = f"{number:4}  {text}", number + 1
         split = rng.randint(0, len(text)) if is_styled else len(text)
@@ -105,7 +108,7 @@ def listing(panel: Panel, lines: Callable[[int], Iterator[str]] | None = None) -
         if number is not None and panel.on_screen:
             canvas.tint(panel.band(0, left + 5 * pitch, baseline, line_height), tones[-1])
         if is_marked and panel.on_screen:
-            _mark_up(panel, text, [*edges, edges[-1] + pitch], baseline, line_height)
+            _mark_up(panel, text, [*edges, edges[-1] + pitch], baseline, line_height, shows_spaces)
         elif is_marked and text and rng.chance(0.1):
             start, end = sorted(rng.sample(edges, 2))
             _underline(panel, start, end, baseline)
@@ -115,15 +118,15 @@ def _on_grid(font: Font, grid: Font) -> Font:
     return font if font.pitch == grid.pitch else grid
 
 
-def _mark_up(panel: Panel, text: str, edges: list[float], baseline: int, line_height: int) -> None:
+def _mark_up(panel: Panel, text: str, edges: list[float], baseline: int, line_height: int, shows_spaces: bool) -> None:
     """What editors and terminals draw over a line: guides, selections, cursors and squiggles."""
     canvas, rng = panel.canvas, panel.rng
     start, end = sorted(rng.sample(edges, 2))
     cell = rng.randrange(len(edges) - 1)
-    for column in range(0, len(text) - len(text.lstrip()), 4) if baseline % 7 < 5 else ():
+    for column in range(0, len(text) - len(text.lstrip()), 4) if rng.chance(0.7) else ():
         canvas.fill(panel.band(edges[column], edges[column] + 1, baseline, line_height), 50)
     tone = rng.uniform(50, 130)
-    for gap in re.finditer(" ", text) if line_height % 8 == 3 else ():  # some editors show white space as dots
+    for gap in re.finditer(" ", text) if shows_spaces else ():  # some editors show white space as dots
         x, y = (edges[gap.start()] + edges[gap.end()]) / 2, baseline - 0.42 * panel.cap_height
         canvas.fill((x - 0.8, y - 0.8, x + 0.8, y + 0.8), tone)
     match rng.weighted(

@@ -10,7 +10,7 @@ from glifo.errors import ContradictionError
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.line_network import LineNetwork
 from glifo.recognition.model import Model, load
-from glifo.teaching.alignment.places import see
+from glifo.teaching.alignment.places import find_places
 from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Note, Progress, listed
 from glifo.teaching.recipes.networks import is_dense
@@ -19,19 +19,20 @@ from glifo.teaching.sources.typefaces import cell_scores, cells_of
 from glifo.teaching.transcripts import Page
 
 SAMPLE_PAGES = 6
-NUMERIC = 0.7  # of a transcript
-POORLY_READ, FAR_BETTER = 0.12, 0.5
+LEAST_DIGIT_SHARE = 0.7  # of a transcript
+POORLY_READ = 0.12  # the print model's error rate
+FAR_BETTER = 0.5  # the digits model's errors over the print model's
 
 
 def is_handwriting(pages: Iterable[Page]) -> bool:
     """Whether the pages hold numbers, and the digits model reads them far better than the print model."""
     sample = [(page.pixels, "".join(page.text.split())) for page in islice(pages, SAMPLE_PAGES)]
     typed = "".join(text for _, text in sample)
-    if sum(map(str.isdigit, typed)) <= NUMERIC * len(typed):
+    if sum(map(str.isdigit, typed)) <= LEAST_DIGIT_SHARE * len(typed):
         return False
 
     def errors(model: Model) -> int:
-        readings = ((text, see(pixels, model).chances.argmax(axis=1)) for pixels, text in sample)
+        readings = ((text, find_places(pixels, model).chances.argmax(axis=1)) for pixels, text in sample)
         return sum(
             Levenshtein.distance(text, "".join(model.alphabet[each].strip() for each in best)[: len(text)])
             for text, best in readings

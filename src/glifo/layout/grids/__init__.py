@@ -10,7 +10,7 @@ from glifo.blocks import Cell
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.levelling import fit_within, surface_terms
 from glifo.layout.phrases import Phrases
-from glifo.numerics import components, extents, mean_by, off_whole, overlapping_pairs, quantile
+from glifo.numerics import components, extents, mean_by, off_whole, overlapping_pairs, quantile, within_ratio
 
 SHORT = 3  # glyphs: so few may belong to a grid whatever type they seem to be in
 SAME_PITCH, SAME_SIZE = 1.09, 1.35  # ratios
@@ -75,15 +75,11 @@ def _pitches(phrases: Phrases) -> Floats:
     )
 
 
-def _are_alike(these: Floats, those: Floats | float, ratio: float) -> Mask:
-    return np.asarray((these < ratio * those) & (those < ratio * these))
-
-
 def _clusters(phrases: Phrases, pitches: Floats, is_fixed: Mask) -> Ints:
     reach = NEIGHBOURING_ROWS / 2 * phrases.cap_heights
     one, other = overlapping_pairs(phrases.lefts, phrases.middles - reach, phrases.rights, phrases.middles + reach)
-    alike = _are_alike(pitches[one], pitches[other], SAME_PITCH) & is_fixed[one] & is_fixed[other]
-    alike &= _are_alike(phrases.cap_heights[one], phrases.cap_heights[other], SAME_SIZE)
+    alike = within_ratio(pitches[one], pitches[other], SAME_PITCH) & is_fixed[one] & is_fixed[other]
+    alike &= within_ratio(phrases.cap_heights[one], phrases.cap_heights[other], SAME_SIZE)
     return components(len(pitches), one[alike], other[alike])
 
 
@@ -101,9 +97,8 @@ def _fit(phrases: Phrases, members: Ints, pitch: float) -> _Grid:
         if within is rows:  # a gap is measured between whole phrases, which is surer than between two glyphs
             columns += np.rint(np.diff(mean_by(along - columns, groups), prepend=0)).cumsum()[groups]
         coefficients += fit_within(terms, columns - along, within, PITCH_STIFFNESS)
-        coefficients[0] = np.clip(
-            coefficients[0], unit / pitch / SAME_SIZE, unit / pitch * SAME_SIZE
-        )  # stray marks fit any
+        # Stray marks fit any.
+        coefficients[0] = np.clip(coefficients[0], unit / pitch / SAME_SIZE, unit / pitch * SAME_SIZE)
     along = terms @ coefficients
     offsets = mean_by(along - columns, rows)
     phases = _unwrapped(offsets, np.bincount(rows))
@@ -174,16 +169,16 @@ def _joining(grid: _Grid, phrases: Phrases, pitches: Floats, clusters: Ints, fre
     fits = abs(phases) < IN_PHASE + SCATTER_ALLOWED * grid.scatter + beyond * PITCH_ERROR / (1 + (last - first) / 4)
 
     is_short = np.bincount(labels, counts) <= SHORT
-    fits &= _are_alike(mean_by(pitches[candidates], labels, counts), cell.pitch, SAME_PITCH) | is_short
-    fits &= _are_alike(mean_by(phrases.cap_heights[candidates], labels, counts), cap_height, SAME_SIZE)
+    fits &= within_ratio(mean_by(pitches[candidates], labels, counts), cell.pitch, SAME_PITCH) | is_short
+    fits &= within_ratio(mean_by(phrases.cap_heights[candidates], labels, counts), cap_height, SAME_SIZE)
 
     # A phrase is in one of the grid's rows, or clear of them all.
     distances = abs(phrases.middles[candidates, None] - grid.middles).min(axis=1) / cell.line_height
-    fits &= mean_by((distances > 1 / 4) & (distances < 3 / 4), labels) < 1 / 4
-    fits &= beyond < EXTRAPOLATION + (last - first) * (~is_short | (mean_by(distances, labels) < 1 / 4))
+    fits &= mean_by((distances > OFF_ROW) & (distances < 1 - OFF_ROW), labels) < 1 / 4
+    fits &= beyond < EXTRAPOLATION + (last - first) * (~is_short | (mean_by(distances, labels) < OFF_ROW))
     # A short word in other type is in phase by chance too often. It must stand close by, on a row.
     is_close = (
-        (beyond <= SHORT) & (mean_by(off_whole(distances), labels) < 1 / 4) & (mean_by(distances, labels) < SHORT)
+        (beyond <= SHORT) & (mean_by(off_whole(distances), labels) < OFF_ROW) & (mean_by(distances, labels) < SHORT)
     )
     fits &= is_close | (mean_by(phrases.glyphs.fixed_pitch[phrases.places(candidates)], of_glyphs) > 1 / 2)
     joining[candidates] = fits[labels]

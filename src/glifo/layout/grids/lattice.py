@@ -8,9 +8,8 @@ from glifo.arrays import Array, Floats
 from glifo.layout.arrangement import Arrangement
 from glifo.numerics import nearest
 
-LATTICE_STIFFNESS = np.array(
-    [1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1]
-)  # a grid of one row leaves the others at their usual distance
+# A grid of one row leaves the others at their usual distance.
+LATTICE_STIFFNESS = np.array([1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1])
 SMOOTHED_OVER = 7  # glyphs on each side
 CENTRE_ERROR = 0.02  # in pitches
 

@@ -21,6 +21,8 @@ FEWEST_PANE_ROWS = 5
 NARROWEST_PANE = 20  # columns from one divider to the next, or to the end of the text; a table's are closer
 TERMINAL_LEADING = 2.2  # cap heights; the rows of a ruled table are padded, and a terminal's are not
 FAINTEST_RULE = 16  # grey levels
+EDGE_SAMPLES = 4  # half pixels, over which a rule's edge rises
+CAP_HEIGHT_IN_COLUMNS = 0.75  # so small that one empty column is a gutter
 UNBROKEN = 0.85  # the share of rows in which a divider shows
 BARS, CORNERS = list("│┃║├┤|"), list("┌┐└┘╔╗╚╝╭╮╰╯┼╬")
 
@@ -75,7 +77,7 @@ class _Screen:
             return []
         starts = np.flatnonzero(np.append(True, (np.diff(columns) != 1) | (np.diff(rows) != 0)))
         top, ends = rows.min(), np.roll(starts, -1) - 1
-        found = find_gutters(columns[starts] - 0.5, columns[ends] + 0.5, rows[starts] - top, cap_height=0.75)
+        found = find_gutters(columns[starts] - 0.5, columns[ends] + 0.5, rows[starts] - top, CAP_HEIGHT_IN_COLUMNS)
         tall = (each for each in found if each.stop - each.start >= max(FEWEST_PANE_ROWS, np.ptp(rows) / 3))
         gutters = (each._replace(start=each.start + top, stop=each.stop + top) for each in tall)
         return sorted(gutters, key=lambda each: (each.start - each.stop, -each.left))
@@ -116,7 +118,7 @@ class _Screen:
         points = self.lattice.points_at(cells[:, [0, -1]])
         points = np.linspace(points[:, 0], points[:, 1], len(across), axis=1)
         levels = self.grey[_within(points.imag, self.grey.shape[0]), _within(points.real, self.grey.shape[1])]
-        edges = abs(levels[:, 4:].astype(int) - levels[:, :-4]) > FAINTEST_RULE
+        edges = abs(levels[:, EDGE_SAMPLES:].astype(int) - levels[:, :-EDGE_SAMPLES]) > FAINTEST_RULE
         return np.asarray(edges[:, edges.sum(axis=0).argmax()] if edges.size else edges.any(axis=1))
 
 

@@ -16,7 +16,7 @@ MAJORITY = 0.7  # the share of a side's rows or glyphs that speaks for it
 NARROWEST_COLUMN = 13  # about 18 letters
 FULL_LINE = 0.75  # of its column's width, for a line of running text
 COLUMN_LEADING = 2.9
-CELL_BREAK = 1.2  # than the leading, between paragraphs or cells
+CELL_BREAK = 1.2  # times the leading: a longer step starts a paragraph or a cell
 LARGEST_DROP, LEVEL = 0.7, 0.3  # how far one side's rows may lie below the other's, and how much that may vary
 LISTING_ROWS = 5
 

@@ -18,9 +18,9 @@ from glifo.numerics import mean_by, quantile, run_starts
 
 # Lengths are in cap heights.
 CELL_GAP = 0.8  # twice a space in proportional type
-WIDER = 1.5  # than a space
+WIDER = 1.5  # times a space: a wider gap may separate two cells
 EDGE_SLACK = 0.5  # between edges that are in line
-TABLE_BREAK = 1.9  # than the usual step between rows: the table ends there
+TABLE_BREAK = 1.9  # times the usual step between rows: a longer one ends the table
 AROUND = 2  # rows on a table's grid that may be its caption and a note; with more, it is part of a listing
 ON_GRID = 0.9  # the share of glyphs with which a grid keeps the table, and its exact spaces
 FIXED = 0.7  # the share of glyphs on any grid, in a table of fixed-pitch type

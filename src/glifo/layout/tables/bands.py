@@ -10,7 +10,7 @@ from glifo.layout.tables.tabulation import Span
 from glifo.numerics import quantile
 
 LEADING = (1.3, 2.3)  # cap heights; a cell that is centred beside two lines makes shorter steps
-ROW_BREAK = 1.15  # than the leading, between rows
+ROW_BREAK = 1.15  # times the leading: a longer step starts a new row
 MOST_LINES = 12
 
 

@@ -29,7 +29,7 @@ _CHANNELS_FIRST, _CHANNELS_LAST = (0, 3, 1, 2), (0, 2, 3, 1)
 def encode_graph(graph: Graph) -> bytes:
     """A model that takes `INPUT` and gives the graph's outputs in order, with the axes of `Graph.predict`."""
     fields = [port(INPUT_PORT, INPUT, (None, None, None, graph.channels))]
-    fields += [operator("Transpose", [INPUT], f"exact/{INPUT}", perm=_CHANNELS_FIRST), *_rounding(graph, INPUT)]
+    fields += [operator("Transpose", [INPUT], f"exact/{INPUT}", perm=_CHANNELS_FIRST), *_quantization(graph, INPUT)]
     for name, (plan, *sources) in graph.nodes.items():
         match plan:
             case Add():
@@ -38,7 +38,7 @@ def encode_graph(graph: Graph) -> bytes:
                 fields += _upsampling(graph, name, sources[0], pair(plan.factor, "factor"))
             case Convolution():
                 fields += _convolution(graph, name, sources[0], plan)
-        fields += _rounding(graph, name)
+        fields += _quantization(graph, name)
     for name in graph.outputs:
         fields.append(operator("Transpose", [f"node/{name}"], f"output/{name}", perm=_CHANNELS_LAST))
         fields.append(port(OUTPUT_PORT, f"output/{name}", [None] * 4))
@@ -51,7 +51,7 @@ def encode_classifier(network: Network) -> bytes:
         raise UsageError("only dense layers with no input_scale can run as a classifier in ONNX Runtime")
     fields, source = [port(INPUT_PORT, INPUT, (None, network.input_size))], INPUT
     for number, layer in enumerate(network.layers):
-        fields += _whole(f"weights/{number}", layer.weights, _steps(layer.weights), np.int8)
+        fields += _quantized_constant(f"weights/{number}", layer.weights, _steps(layer.weights), np.int8)
         fields.append(constant(f"bias/{number}", layer.bias.astype(np.float32)))
         inputs = [source, *_parts(f"weights/{number}"), f"bias/{number}"]
         fields.append(operator("DynamicQuantizeMatMul", inputs, f"sums/{number}", is_extension=True))
@@ -80,10 +80,10 @@ def _upsampling(graph: Graph, name: str, source: str, factors: tuple[int, int]) 
 def _convolution(graph: Graph, name: str, source: str, plan: Convolution) -> Iterator[Field]:
     (weights, bias), kind = graph.weights(name), _operator_of(find_activation(plan.activation))
     filters, planes = weights.reshape(*pair(plan.size, "size"), -1, plan.channels), f"node/{source}"
-    if graph.ranges and not _is_rounded(graph, name) and (plan.size, plan.stride, plan.padding) == _POINTWISE:
+    if graph.ranges and not _is_quantized(graph, name) and (plan.size, plan.stride, plan.padding) == _POINTWISE:
         yield from _product(name, source, weights, bias)
     else:
-        if _is_rounded(graph, name) and (side := _block_side(plan, filters.shape[2])):
+        if _is_quantized(graph, name) and (side := _block_side(plan, filters.shape[2])):
             yield from _blocks(planes := f"blocks/{name}", source, side, pair(plan.padding, "padding", 0))
             rows, columns = len(filters) // side, filters.shape[1] // side
             filters = weights.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(rows, columns, -1, plan.channels)
@@ -102,13 +102,13 @@ def _convolution(graph: Graph, name: str, source: str, plan: Convolution) -> Ite
 
 
 def _filters(graph: Graph, name: str, source: str, filters: Floats, bias: Floats) -> Iterator[Field]:
-    if not _is_rounded(graph, name):
+    if not _is_quantized(graph, name):
         yield constant(f"weights/{name}", filters.astype(np.float32))
         yield constant(f"bias/{name}", bias.astype(np.float32))
         return
     steps = _steps(graph.weights(name)[0])
-    yield from _whole(f"weights/{name}", filters, steps[:, None, None, None], np.int8)
-    yield from _whole(f"bias/{name}", bias, steps * _scale(graph, source)[0], np.int32)
+    yield from _quantized_constant(f"weights/{name}", filters, steps[:, None, None, None], np.int8)
+    yield from _quantized_constant(f"bias/{name}", bias, steps * _scale(graph, source)[0], np.int32)
     yield from (
         operator("DequantizeLinear", _parts(each), each, axis=0) for each in (f"weights/{name}", f"bias/{name}")
     )
@@ -139,7 +139,7 @@ def _blocks(name: str, source: str, side: int, padding: tuple[int, int]) -> Iter
 def _product(name: str, source: str, weights: Floats, bias: Floats) -> Iterator[Field]:
     """A convolution of size 1 that takes bytes and gives exact sums, which ONNX's own cannot."""
     (values, step, zero), (matrix, steps, zeros) = _parts(source), _parts(f"weights/{name}")
-    yield from _whole(f"weights/{name}", weights, _steps(weights), np.int8)
+    yield from _quantized_constant(f"weights/{name}", weights, _steps(weights), np.int8)
     yield constant(f"bias/{name}", bias.astype(np.float32))
     yield operator("Transpose", [values], f"pixels/{name}", perm=_CHANNELS_LAST)
     inputs = [f"pixels/{name}", matrix, step, steps, zero, zeros, f"bias/{name}"]
@@ -153,7 +153,7 @@ def _operator_of(activation: Activation) -> str:
     return _OPERATORS[activation.name]
 
 
-def _is_rounded(graph: Graph, name: str) -> bool:
+def _is_quantized(graph: Graph, name: str) -> bool:
     """A node that only gives an output stays exact, since its channels may differ widely in their ranges."""
     return bool(graph.ranges) and any(name in node[1:] for node in graph.nodes.values())
 
@@ -172,9 +172,9 @@ def _scale(graph: Graph, name: str) -> tuple[np.float32, np.uint8]:
     return step, np.uint8(round(-graph.ranges[name][0] / step))
 
 
-def _rounding(graph: Graph, name: str) -> Iterator[Field]:
+def _quantization(graph: Graph, name: str) -> Iterator[Field]:
     """A node's values, to 8 bits and back. ONNX Runtime does the step between two such roundings in integers."""
-    if not _is_rounded(graph, name):
+    if not _is_quantized(graph, name):
         yield operator("Identity", [f"exact/{name}"], f"node/{name}")
         return
     values, *scale = _parts(name)
@@ -188,7 +188,7 @@ def _steps(weights: Floats) -> Floats:
     return np.asarray(np.maximum(abs(weights).max(axis=0), 1e-6) / LARGEST_WEIGHT, np.float32)
 
 
-def _whole(name: str, values: Floats, steps: Floats, kind: type[np.integer]) -> Iterator[Field]:
+def _quantized_constant(name: str, values: Floats, steps: Floats, kind: type[np.integer]) -> Iterator[Field]:
     """The parts of a constant, as whole numbers of these steps."""
     return map(
         constant, _parts(name), (np.rint(values / steps).astype(kind), steps.ravel(), np.zeros(steps.size, kind))

@@ -5,7 +5,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.proofreading.proofs import Reading
-from glifo.proofreading.shapes.windows import WINDOW, Sighting
+from glifo.proofreading.shapes.windows import WINDOW, PageWindows
 
 OUTLINE_BLUR = 0.9  # window pixels: hides sub-pixel phase and toner, and keeps a serif or a dot
 OUTLINE_STEP = 1.5  # window pixels between the samples of a blurred window
@@ -28,7 +28,7 @@ class Shapes:
         self._readings: list[str] = []
         self._sightings = np.zeros(0, np.intp)
 
-    def reading_of(self, sighting: Sighting) -> Reading:
+    def reading_of(self, sighting: PageWindows) -> Reading:
         """Give each glyph its shape. Windows that are like none so far become new shapes."""
         shapes = np.empty(len(sighting.windows), np.intp)
         for start in range(0, len(shapes), IDENTIFIED_AT_ONCE):
@@ -36,11 +36,11 @@ class Shapes:
             shapes[part] = self._identify(sighting.windows[part], np.array(sighting.readings[part]))
         return Reading(sighting.page, shapes[sighting.shown_by])
 
-    def sighting_of(self, reading: Reading) -> Sighting:
+    def sighting_of(self, reading: Reading) -> PageWindows:
         """With one window for each shape: all that another catalogue needs to take the reading in."""
         shapes, shown_by = np.unique(reading.shapes, return_inverse=True)
         windows = np.array([self.specimens[shape] for shape in shapes], np.uint8).reshape(-1, *WINDOW)
-        return Sighting(reading.page, windows, shown_by, [self._readings[shape] for shape in shapes])
+        return PageWindows(reading.page, windows, shown_by, [self._readings[shape] for shape in shapes])
 
     def _identify(self, windows: Pixels, readings: Array) -> Ints:
         outlines, shapes = _outlines(windows.astype(np.float32)), np.full(len(windows), -1)

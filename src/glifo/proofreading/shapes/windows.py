@@ -15,12 +15,12 @@ from glifo.recognition.evidence import Evidence, Observation
 from glifo.recognition.model import Model
 from glifo.recognition.windows import Geometry, Isolated
 
-LOWEST_SCORE = -1e4  # as a score
+LOWEST_SCORE = -1e4  # a log probability that rules a class out, but stays finite
 WINDOW = 28, 24  # rows and columns, whatever the model sees, so that the pages of any models can be compared
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class PageWindows:
     page: Page
     windows: Pixels
     """Of the size `WINDOW`, and without the neighbours' ink."""
@@ -30,7 +30,7 @@ class Sighting:
     """What was read in each window."""
 
 
-def sight(picture: Picture, model: Model, every_mark: bool = False) -> Sighting:
+def sight(picture: Picture, model: Model, every_mark: bool = False) -> PageWindows:
     """With `every_mark`, or where nothing is legible, no ink is left out: a person can name what the model cannot."""
     seen = _observe(picture.pixels, model, every_mark)
     blocks, shown_by = [], []
@@ -46,7 +46,7 @@ def sight(picture: Picture, model: Model, every_mark: bool = False) -> Sighting:
     # Where the model cannot read the type, copies of one shape get different names by chance.
     texts = [UNKNOWN if every_mark and glyph.doubtful else glyph.text for line in page.lines for glyph in line.glyphs]
     used, firsts, places = np.unique(np.array(shown_by, np.intp), return_index=True, return_inverse=True)
-    return Sighting(page, _cores(np.concatenate(windows)[used], model.geometry), places, [texts[i] for i in firsts])
+    return PageWindows(page, _cores(np.concatenate(windows)[used], model.geometry), places, [texts[i] for i in firsts])
 
 
 def _cores(windows: Pixels, geometry: Geometry | Isolated) -> Pixels:

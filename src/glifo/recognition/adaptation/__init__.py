@@ -1,8 +1,8 @@
 """A page is evidence about itself: it settles shapes that the model, which never saw this typeface, finds alike.
 
 Each unsure glyph has a shortlist of names. A small network, the rescorer, weighs each name by the ink, by the glyphs
-that look the same, by the sort of characters around it, and by spelling. It learnt from keys and random strings too,
-so it heeds spelling only in text that bears it out. A sure glyph is never asked about.
+that look the same, by the sort of characters around it, and by spelling. It learnt from serial numbers and random
+strings too, so it heeds spelling only in text that bears it out. A sure glyph is left alone.
 """
 
 from collections.abc import Sequence
@@ -24,8 +24,8 @@ from glifo.recognition.windows import Geometry
 
 RESCORER_FILE = storage.BUILT_IN_FOLDER / "rescorer.bin"
 
-ROUNDS = 2  # in the second, each glyph hears what the others made of the first,
-SETTLED = 0.3  # unless that moved no probability by this much
+ROUNDS = 2  # the second uses the other glyphs' new scores,
+SETTLED = 0.3  # unless the first moved no probability by this much
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What sort of characters stand around a glyph: digits keep company with digits, unless this page shows otherwise."""
+"""The rescorer's features from the kinds of character (digit, capital and so on) in a glyph's word, row and page."""
 
 from functools import lru_cache
 
@@ -38,7 +38,7 @@ def describe_context(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
             of_glyphs += [seen, text.confidences[other]]
             of_entries.append(seen[owners, wanted])
 
-    # In a key, digits, capitals and small letters take turns.
+    # How often the kind changes between neighbours, as it does in serial numbers and hashes.
     is_pair = np.append(False, (np.diff(words) == 0) & WORDY[kinds[1:]] & WORDY[kinds[:-1]])
     turns, pairs = kinds != np.roll(kinds, 1), is_pair * weights * np.roll(weights, 1)
     for labels in (words, shortlist.rows, np.zeros_like(words)):

@@ -16,10 +16,8 @@ CORE_STEP = 1.3  # window pixels, across
 ABOVE, BELOW = 1.4, 0.4  # cap heights from the baseline; beyond lie the lines above and below
 SURE_REFERENCES, UNSURE_REFERENCES = 8, 24  # of one class, which bounds the cost
 MOST_REFERENCES, MOST_NEIGHBOURS = 2000, 40
-LEAST_DISTANCE, GREATEST_DISTANCE = (
-    0.002,
-    0.5,
-)  # distances beyond which all is alike. A distance is 1 less the product of two cores
+# Distances beyond which all is alike. A distance is 1 less the product of two cores.
+LEAST_DISTANCE, GREATEST_DISTANCE = 0.002, 0.5
 RADII = (1.0, 4.0, 20.0)  # of a glyph's neighbourhoods, in the usual distance to a nearest neighbour
 SURE_REFERENCE = 0.9  # so that a reference may speak for its class
 ROWS_AT_ONCE = 512

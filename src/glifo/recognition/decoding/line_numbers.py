@@ -19,7 +19,8 @@ def without_line_numbers(evidence: Evidence) -> Evidence:
     columns = evidence.columns - evidence.columns.min(initial=0)
     texts = [_by_column(letters[line], columns[line]) for line in draft.lines]
     numbers = {index: match for index, text in enumerate(texts) if (match := NUMBER.match(text))}
-    if not count_evenly([int(match[1]) for match in numbers.values()]):
+    counts = [int(match[1]) for match in numbers.values()]
+    if not count_evenly(counts) or (len(counts) == 2 < len(texts) and counts[1] - counts[0] != 1):  # any two are even
         return evidence
 
     if ruling := evidence.ruling:  # a table loses its first column with its heading, if that holds only numbers

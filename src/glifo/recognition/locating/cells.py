@@ -21,19 +21,23 @@ from glifo.numerics import log_softmax, mean_by
 from glifo.recognition.alphabets import CAPITAL_HIGH, DIGIT, WORDY, among, kinds_of
 from glifo.recognition.locating.strips import possible, read_places
 from glifo.recognition.model import Model
-from glifo.recognition.naming import named
+from glifo.recognition.naming import classify
 
 FEWEST_GLYPHS = 4  # fewer show no lattice
 SURELY_FIXED, FIXED_FIGURES = 0.75, 0.9  # figures keep a pitch in any type, so a column of them must be surer
-TELLING = 3  # letters and digits in a strip. With fewer, the grid knows its size and baseline better than it does
+FEWEST_ALPHANUMERICS = (
+    3  # letters and digits in a strip. With fewer, the grid knows its size and baseline better than it does
+)
 SURE_GLYPH, SURE_STRIP = 0.99, 0.95  # in a glyph's confidence, and in a strip's mean
 MISFRAMED = 0.1  # how far a strip's size may be from the grid's, as a share
 NEAR_ROWS, NEAR_COLUMNS = 2, 4  # beyond the grid's text; a run of ink that starts there is followed to its end
 INKED_CORE = (0.5, 1.4)  # of a cell, in pitches and cap heights: neighbours, guides and bar cursors ink only its edges
+CORE_DROP = 0.1  # cap heights, so that the core holds descenders and underscores
+MEASURED_CAP_HEIGHT = 10  # pixels; the contrast of larger type is measured in a smaller level of the pyramid
 FAINTEST_CELL = 0.15  # of the usual glyph's contrast
 MOST_ASKED = 25  # new cells for each sure glyph, the nearest first: in a halftone, ink has no end
 CONTEXT_CELLS = 3  # cells that a strip shows on each side of those asked about
-FIRST_LOOK = 1 / 3  # the weight of a line's reading of a glyph beside the grid's
+LINE_READING_WEIGHT = 1 / 3  # the weight of a line's reading of a glyph beside the grid's
 
 
 def ask_cells(pyramid: Pyramid, glyphs: Glyphs, model: Model) -> Glyphs:
@@ -42,9 +46,9 @@ def ask_cells(pyramid: Pyramid, glyphs: Glyphs, model: Model) -> Glyphs:
         return glyphs
     kinds = kinds_of(model.alphabet)[glyphs.classes]
     is_sure = glyphs.confidences > SURE_GLYPH
-    firm = (np.bincount(glyphs.strips, WORDY[kinds]) >= TELLING)[glyphs.strips]
+    firm = (np.bincount(glyphs.strips, WORDY[kinds]) >= FEWEST_ALPHANUMERICS)[glyphs.strips]
     loose = np.ones(len(glyphs), bool)
-    # Text in other type keeps its ink. Anything less sure may be a misreading of a grid's cells.
+    # Confident text in another typeface is left alone. Less confident glyphs may be misread cells, and are read again.
     taken = firm & (mean_by(glyphs.confidences, glyphs.strips) > SURE_STRIP)[glyphs.strips]
     parts: list[Glyphs] = []
     for block in sorted(find_grids(Phrases.of(glyphs, level(glyphs))), key=lambda block: -len(block.places)):
@@ -80,7 +84,7 @@ class _GridReader:
         rows = np.arange(block.rows.min() - NEAR_ROWS, block.rows.max() + NEAR_ROWS + 1)
         ends = lattice.cells_at(np.array([0, pyramid[0].shape[1]]) + 1j * centres.imag.mean()).real
         columns = np.arange(int(min(ends[0], block.columns.min())), int(max(ends[1], block.columns.max())) + 1)
-        cap_height = float(np.median(heights[is_tall] if is_tall.sum() >= TELLING else heights))
+        cap_height = float(np.median(heights[is_tall] if is_tall.sum() >= FEWEST_ALPHANUMERICS else heights))
         return cls(pyramid, model, block, lattice, cap_height, columns + 1j * rows[:, None])
 
     def ask(self, own: Glyphs, is_settled: Mask, taken: Array) -> Glyphs:
@@ -97,7 +101,9 @@ class _GridReader:
         found, owners = self._read(self.cells.flat[places], light[places]), owners[places]
 
         again, first = np.flatnonzero(owners >= 0), owners[owners >= 0]
-        found.scores[again] = log_softmax(FIRST_LOOK * own.scores[first] + (1 - FIRST_LOOK) * found.scores[again])
+        found.scores[again] = log_softmax(
+            LINE_READING_WEIGHT * own.scores[first] + (1 - LINE_READING_WEIGHT) * found.scores[again]
+        )
         found.line_odds[again], found.finders[again] = own.line_odds[first], Finder.LINE
         rest, offered = np.delete(np.arange(len(own)), first), possible(found, self.model)
         numbers = np.append(numbers[rest], places[offered])
@@ -127,9 +133,9 @@ class _GridReader:
 
     def _contrasts(self) -> Ints:
         """The range of grey levels in the core of each cell, and 0 for a cell outside the picture."""
-        halvings = max(int(np.log2(self.cap_height / 10)), 0)
+        halvings = max(int(np.log2(self.cap_height / MEASURED_CAP_HEIGHT)), 0)
         grey, scale = self.pyramid[halvings], 2**halvings
-        points = (self.lattice.points_at(self.cells) + 0.1j * self.cap_height) / scale
+        points = (self.lattice.points_at(self.cells) + 1j * CORE_DROP * self.cap_height) / scale
         xs, ys = np.floor(points.real).astype(int), np.floor(points.imag).astype(int)
         inside = (xs >= 0) & (xs < grey.shape[1]) & (ys >= 0) & (ys < len(grey))
         width, height = (
@@ -162,4 +168,4 @@ class _GridReader:
             fixed_pitch=np.ones(len(found)),
             finders=np.zeros(len(found), int),
         )
-        return named(found, self.pyramid, self.model)
+        return classify(found, self.pyramid, self.model)

@@ -14,6 +14,7 @@ from glifo.recognition.model import Model
 
 # Another way up must read so many times better, with so many glyphs added to both: a few read as well upside down.
 LEAST_TURN_GAIN, FREE_GLYPHS = 1.5, 8
+SUSPECT = 0.25  # the glyphs' mean chance of standing on their heads, above which the page is tried that way
 SURELY_TEXT = 0.5  # log odds
 
 
@@ -32,7 +33,7 @@ def read_upright(grey: Pixels, model: Model) -> Attempt:
     best = _read(grey, 0, model)
     others = [_read(grey, 1, model)] if best.is_sideways else []
     for each in [best, *others]:
-        if _are_named(each.candidates, model) @ (each.candidates.upside_down - 1 / 4) > 0:
+        if _are_named(each.candidates, model) @ (each.candidates.upside_down - SUSPECT) > 0:
             others.append(_read(grey, each.view.quarters + 2, model))
     for other in others:
         if _merit(other.candidates, model) > LEAST_TURN_GAIN * _merit(best.candidates, model):

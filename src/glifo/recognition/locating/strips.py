@@ -15,7 +15,7 @@ from glifo.layout.glyphs import Finder, Glyphs
 from glifo.numerics import mean_by, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
 from glifo.recognition.model import Model
-from glifo.recognition.naming import named
+from glifo.recognition.naming import classify
 from glifo.threads import map_on_threads
 
 STRIP_GAP = 16  # columns between strips that are read together
@@ -23,10 +23,12 @@ COLUMNS_AT_ONCE = 2048  # keeps the network's values in the processor's cache
 ABOUT_CENTRE = np.ones((1, 7), np.uint8)  # the columns in which a glyph's contrast is measured
 PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"
 POSSIBLE = 0.003  # the least probability of a glyph that the verifier is asked about
+BLANK_PENALTY = 10  # log odds: of two peaks on one glyph, one that is named as no glyph loses
 SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
 # A strip is cut again if its glyphs find it this far off, in cap heights: in its baseline, or in its size.
 MISPLACED, MISSIZED = 0.12, 0.13
-SURELY_UPSIDE_DOWN = 0.4  # so many glyphs look alike either way up that this mean chance is all that a strip can show
+# Many glyphs look the same upside down, so even an inverted strip averages only this probability.
+SURELY_UPSIDE_DOWN = 0.4
 HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and the best is kept
 HAND_REACH = 2  # cap heights beyond the ends of its lines, where the detector may lose a faint pencil
 # A lone glyph says little of its size. The likeliest few that are not read surely are tried at others.
@@ -48,7 +50,7 @@ class _Positions(NamedTuple):
 
 def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyphs:
     """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
-    if model.reads_hands:
+    if model.reads_handwriting:
         lines = [line.lengthened(HAND_REACH).adjusted(0, size) for line in lines for size in HAND_SIZES]
     glyphs, traits = _find(pyramid, lines, model.locator)
     weights = glyphs.confidences * (glyphs.classes > 0)
@@ -67,7 +69,7 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
     ]
     if again:
         glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
-    glyphs = named(glyphs, pyramid, model)
+    glyphs = classify(glyphs, pyramid, model)
     return glyphs[possible(glyphs, model)]
 
 
@@ -141,7 +143,9 @@ def _distinct(places: _Positions) -> _Positions:
     twins = np.flatnonzero((np.diff(places.strips) == 0) & (np.diff(places.columns) < reach))
     if not len(twins):
         return places
-    first, second = (places.odds[each] - 10 * (places.scores[each].argmax(axis=1) == 0) for each in (twins, twins + 1))
+    first, second = (
+        places.odds[each] - BLANK_PENALTY * (places.scores[each].argmax(axis=1) == 0) for each in (twins, twins + 1)
+    )
     return _Positions(*(np.delete(each, twins + (first > second), axis=0) for each in places))
 
 

@@ -13,10 +13,10 @@ from glifo.layout.glyphs import Glyphs
 from glifo.numerics import log_softmax, mean_by
 from glifo.recognition.alphabets import CAPITAL_HIGH, among
 from glifo.recognition.line_network import LineNetwork
-from glifo.recognition.model import NOTHING, TWIN_SCORE, Model, load
+from glifo.recognition.model import HOMOGLYPH_SCORE, NOTHING, Model, load
 from glifo.recognition.naming.framing import Frames
-from glifo.recognition.naming.symbols import joined, symbols_of
-from glifo.recognition.naming.voting import LEAST_VOTE, best_readings, voted
+from glifo.recognition.naming.symbols import merge_fragments, symbols_of
+from glifo.recognition.naming.voting import LEAST_VOTE, best_readings, combined_scores
 from glifo.recognition.windows import Geometry, Isolated
 from glifo.recognition.windows.isolating import isolated
 
@@ -26,7 +26,7 @@ MISCUT = 0.02  # the chance that a window misleads its classifier, however sure 
 DIRT, UNSHOWN = 0.01, 0.2  # its vote for a blank, and the factor for a character that no lesson showed
 
 
-def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
+def classify(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     """The glyphs, which have the scores of the model's locator, with scores for the model's alphabet.
 
     Of handwriting, only the best reading of each line is left.
@@ -35,32 +35,32 @@ def named(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     network's, which tells text from rules and dust far better, but for the symbols that only the classifier knows.
     """
     if isinstance(model.classifier, LineNetwork):
-        return replace(glyphs, scores=model.with_twins(glyphs.scores))
+        return replace(glyphs, scores=model.with_homoglyphs(glyphs.scores))
     if isinstance(model.geometry, Isolated):
         windows, boxes = isolated(pyramid, glyphs, model.geometry)
         glyphs = replace(glyphs, boxes=boxes)
-        return best_readings(replace(glyphs, scores=voted(windows, glyphs, model)), model)
+        return best_readings(replace(glyphs, scores=combined_scores(windows, glyphs, model)), model)
     (ours, theirs), chances = _counterparts(model), np.zeros((len(glyphs), len(model.alphabet)), np.float32)
     np.add.at(chances.T, ours, np.exp(glyphs.scores).T[theirs])
     if (is_symbol := symbols_of(model)).any():
         is_inked = glyphs.scores[:, 0] < SURELY_BLANK
-        frames = _frames(glyphs, pyramid, model.geometry, load("print").alphabet).suited(model, is_inked)
+        frames = _frames(glyphs, pyramid, model.geometry, load("print").alphabet).at_best_scale(model, is_inked)
         glyphs = replace(glyphs, scores=model.scores(frames.windows(model.geometry)))
-        glyphs, is_spare = joined(glyphs, frames, is_inked, model)
+        glyphs, is_spare = merge_fragments(glyphs, frames, is_inked, model)
         symbols = np.exp(glyphs.scores) * is_symbol * is_inked[:, None]
         chances = symbols + chances * np.maximum(1 - symbols.sum(axis=1, keepdims=True), 0)
         chances[is_spare] = np.array(model.alphabet) == NOTHING
     return replace(glyphs, scores=_logarithms(chances))
 
 
-def seen(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
+def classify_block(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
     """The windows of a block's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
     if isinstance(model.geometry, Isolated):
         return lambda places: windows_of(glyphs, pyramid, model.geometry)[places], glyphs.scores
     frames = cache(partial(_frames, glyphs, pyramid, model.geometry, model.alphabet))
     if isinstance(model.classifier, LineNetwork):
         return partial(_windows, frames, model.geometry), glyphs.scores
-    windows = frames().suited(model, np.ones(len(glyphs), bool)).windows(model.geometry)
+    windows = frames().at_best_scale(model, np.ones(len(glyphs), bool)).windows(model.geometry)
     chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores)
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
     is_nothing = np.array(model.alphabet) == NOTHING
@@ -84,7 +84,7 @@ def _shown(model: Model) -> Mask:
 
 
 def _logarithms(chances: Floats) -> Floats:
-    return np.log(np.maximum(chances, np.exp(TWIN_SCORE)), dtype=np.float32)
+    return np.log(np.maximum(chances, np.exp(HOMOGLYPH_SCORE)), dtype=np.float32)
 
 
 def windows_of(glyphs: Glyphs, pyramid: Pyramid, geometry: Geometry | Isolated) -> Pixels:

@@ -64,7 +64,7 @@ class Frames:
         drop, size = measure_capitals(self[_sample(is_capital)].windows(geometry), geometry)
         return self.moved(drop=drop, width=np.where(is_fixed, 1, size), height=size)
 
-    def suited(self, model: Model, among: Mask) -> "Frames":
+    def at_best_scale(self, model: Model, among: Mask) -> "Frames":
         """At the scale at which the glyphs `among` them are most like the windows of its lessons."""
         geometry, templates = model.geometry, _templates(model)
         assert isinstance(geometry, Geometry)
@@ -94,7 +94,7 @@ def _templates(model: Model) -> Floats:
     texts = np.array([text for lesson in lessons for text in lesson.texts])
     cores = _cores(np.concatenate([lesson.windows for lesson in lessons]), model.geometry)
     shown, kinds = np.unique(texts, return_inverse=True)
-    return unit_rows(sum_by(cores, kinds), shortest=1e-6)[np.isin(shown, model.characters)]
+    return unit_rows(sum_by(cores, kinds))[np.isin(shown, model.characters)]
 
 
 def _cores(windows: Pixels, geometry: Geometry) -> Floats:

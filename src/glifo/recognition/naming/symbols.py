@@ -60,7 +60,7 @@ def _read(windows: Pixels, geometry: Geometry, network: LineNetwork) -> Floats:
     return network.names.predict(features_at(features, middles * width))
 
 
-def joined(glyphs: Glyphs, frames: Frames, is_inked: Mask, model: Model) -> tuple[Glyphs, Mask]:
+def merge_fragments(glyphs: Glyphs, frames: Frames, is_inked: Mask, model: Model) -> tuple[Glyphs, Mask]:
     """The line network may find only the marks of a symbol, so the classifier looks around them.
 
     `glyphs` have the classifier's scores. Returns them with each symbol centred, and which are its other marks.

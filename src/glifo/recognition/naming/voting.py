@@ -26,16 +26,17 @@ WEIGHT = 0.6  # of the network's scores beside the classifier's
 LEAST_VOTE = 1e-3  # the probability below which the network's doubt counts no further
 TALLEST_POINT, TALLEST_SIGN = 0.3, 0.8  # in cap heights
 LETTER_SHARE = 0.6  # of a word's glyphs; with more, none of them is a digit
-WEAK_PEAK, PEAK_SAY = -0.7, 2.0  # log odds of a centre that is as likely two digits' meeting as a digit, and the slope
-CELL_CORE = (
-    0.36,
-    0.3,
-)  # of its advance and height, each way from a glyph's centre: where cores overlap, ink was read twice
+WEAK_PEAK, PEAK_SLOPE = (
+    -0.7,
+    2.0,
+)  # log odds of a centre that is as likely two digits' meeting as a digit, and the slope
+# Of its advance and height, each way from a glyph's centre: where cores overlap, ink was read twice.
+CELL_CORE = 0.36, 0.3
 CLEAR_NUMBER = 0.9  # a number's mean confidence
 LEAST_CHANCE = 1e-12
 
 
-def voted(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
+def combined_scores(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
     """Glyph × class: the model's scores for these windows, with the network's, which `glyphs` holds.
 
     Where the model has no class for what the network sees, the probabilities add up to less than 1.
@@ -69,7 +70,7 @@ def best_readings(glyphs: Glyphs, model: Model) -> Glyphs:
     glyphs = glyphs[np.isin(glyphs.classes, model.blanks, invert=True) & (np.exp(glyphs.scores).sum(axis=1) > 1 / 2)]
     if not len(glyphs):
         return glyphs
-    strips, words, sureness = glyphs.strips, _words(glyphs), glyphs.confidences * (1 - glyphs.upside_down)
+    strips, words, sureness = glyphs.strips, glyphs.words, glyphs.confidences * (1 - glyphs.upside_down)
     merits, pairs = (np.bincount(strips, sureness) / (np.bincount(strips) + 1 / 2))[strips], _on_one_ink(glyphs)
     one, other = pairs[:, strips[pairs[0]] != strips[pairs[1]]]
     lost = np.zeros(len(glyphs), bool)
@@ -77,10 +78,6 @@ def best_readings(glyphs: Glyphs, model: Model) -> Glyphs:
     # A strip that mostly lost may still be alone in reaching another number.
     is_clear = np.bincount(words, sureness * ~lost) > CLEAR_NUMBER * (np.bincount(words) + 1 / 4)
     return glyphs[~lost & ((mean_by(lost, strips) < 1 / 2)[strips] | is_clear[words])]
-
-
-def _words(glyphs: Glyphs) -> Ints:
-    return np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0))
 
 
 def _on_one_ink(glyphs: Glyphs) -> Ints:
@@ -95,7 +92,7 @@ def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
     names = load("print").alphabet[: glyphs.scores.shape[1]]
     # A rule may pass for a 1, a letter or a sign. Any other digit has only lost its strokes along with the rules.
     chances = np.exp(glyphs.scores) * (inked[:, None] | among(names, digits.replace("1", "")))
-    chances *= sigmoid(PEAK_SAY * (glyphs.centre_odds[:, None] - WEAK_PEAK))
+    chances *= sigmoid(PEAK_SLOPE * (glyphs.centre_odds[:, None] - WEAK_PEAK))
     chances[:, 0] += np.maximum(1 - chances.sum(axis=1), 0)
     heights = (glyphs.boxes[:, 3] - glyphs.boxes[:, 1]) / glyphs.cap_heights
     signs = {sign: chances @ among(names, own) * (heights < TALLEST_SIGN) for sign, own in SIGNS.items()}
@@ -113,7 +110,7 @@ def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
 
 def _in_words(glyphs: Glyphs, letters: Floats, large: Floats) -> Mask:
     """The glyphs of words, in which an O or an l is a letter and a point is no decimal point. One letter is no word."""
-    words = _words(glyphs)
+    words = glyphs.words
     in_word = (np.bincount(words, letters) > LETTER_SHARE * np.bincount(words, large) + 1 / 2)[words]
     # Another strip may have read the same ink worse, and must not be left to speak for it.
     pairs = _on_one_ink(glyphs)

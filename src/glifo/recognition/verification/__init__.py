@@ -23,11 +23,13 @@ from glifo.recognition.windows import Geometry
 
 VERIFIER_FILE = storage.BUILT_IN_FOLDER / "verifier.bin"
 
-LEAST_BY_HAND = 0.02  # whoever asks for handwriting expects no icons, and the verifier doubts large lone digits
+LEAST_FOR_HANDWRITING = 0.02  # whoever asks for handwriting expects no icons, and the verifier doubts large lone digits
 CROP, LEAST_IN_CROP = 10_000, 0.2  # pixels, and the probability that will do there if nothing has more
-CLEAR_IN_CELL = 0.4  # the share by which a clear glyph on a grid needs less: a lone sign would be lost in silence
+CLEAR_IN_CELL = 0.4  # the share by which the threshold falls for a clear glyph in a grid, or lone signs would be lost
+CLARITY_POWER = 4  # of a confidence, so that only one near 1 counts as clear
 INK_CORE = 0.3  # of its ink, each way from the middle: two candidates whose cores overlap have read the same ink
-LINE_SAY, GRID_SAY = 0.04, 0.3  # between two readings: for each of the detector's log odds, and for an exact cut
+# When two strips read the same ink: the bonus for each of the detector's log odds, and for a grid's strip.
+LINE_BONUS, GRID_BONUS = 0.04, 0.3
 ILLEGIBLE = 0.3  # a phrase with a smaller share of right glyphs is reported as unread, rather than given as nonsense
 # A phrase is reported as unread if this many glyphs are expected among its candidates that were nearly kept.
 UNREAD_GLYPHS, NEARLY = 1.5, 0.25
@@ -57,12 +59,12 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
     kept = real > least * (1 - CLEAR_IN_CELL * _clarity_in_cell(candidates)) if least else candidates.presences > 1 / 2
     if least and not kept.any() and grey.size < CROP:  # it was cut out for its text
         kept = real > min(least, LEAST_IN_CROP)
-    outread = _outread(candidates, kept, right)
-    kept &= ~outread
+    duplicates = _duplicates(candidates, kept, right)
+    kept &= ~duplicates
     if least:
-        named = np.maximum(right, real * (candidates.presences * candidates.shares[:, 0]) ** 4)  # even if ill framed
+        named = np.maximum(right, real * candidates.confidences**CLARITY_POWER)  # even if ill framed
         kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE / 3)[phrases]
-    lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | outread)
+    lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | duplicates)
     unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
     groups = np.unique(phrases[unread], return_inverse=True)[1]
     boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
@@ -71,29 +73,29 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
 
 def _clarity_in_cell(candidates: Candidates) -> Floats:
     """How clear each is, if it stands on a grid and is inked as strongly as the letters are. Otherwise 0."""
-    glyphs, usual = candidates.glyphs, np.append(candidates.glyphs.contrasts[candidates.are_plain], np.inf)
+    glyphs, usual = candidates.glyphs, np.append(candidates.glyphs.contrasts[candidates.are_obvious], np.inf)
     is_inked = (glyphs.finders & Finder.GRID > 0) & (glyphs.contrasts > quantile(usual, 1 / 2) / 2)
-    return np.asarray(is_inked * (candidates.presences * candidates.shares[:, 0]) ** 4)
+    return np.asarray(is_inked * candidates.confidences**CLARITY_POWER)
 
 
 def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     """(That it is a glyph, that it is read rightly) × candidate."""
     chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
     verdicts = built_in_verifier().predict(describe(candidates, grey))
-    chances[:, ~candidates.are_plain] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    chances[:, ~candidates.are_obvious] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
     is_taught = model.lessons and isinstance(model.geometry, Geometry)
     return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
 
 
 def _taught_words(candidates: Candidates) -> Floats:
     """The confidence of glyphs in words that a taught model reads surely. The verifier knows only the built-in one."""
-    words, confidences = candidates.words, candidates.presences * candidates.shares[:, 0]
+    words, confidences = candidates.words, candidates.confidences
     is_letter = WORDY[kinds_of(candidates.model.alphabet)[candidates.names]]
     is_word = np.bincount(words, is_letter * (confidences > TAUGHT)) > np.maximum(np.bincount(words) / 2, 1)
     return np.asarray(confidences * (confidences > TAUGHT) * is_word[words])
 
 
-def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
+def _duplicates(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     """Candidates on ink that another strip has read better."""
     glyphs, words = candidates.glyphs, candidates.words
     middles, sides = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]
@@ -102,25 +104,24 @@ def _outread(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     phrases = np.hstack(extents(cores[:, :2], cores[:, 2:], candidates.phrases))
     near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
     one, other = near[np.array(overlapping_pairs(*cores[near].T))]
-    # By word, since half of a line may be in reverse video; and by strip, so that one seldom gives way in the middle.
+    # Score by word, since half a line may be in reverse video, and by strip, so that the winner seldom changes.
     merits = sum(
         np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
         for each in (words, glyphs.strips)
     )
     merits = np.where(
-        kept, merits + LINE_SAY * glyphs.line_odds + GRID_SAY * (glyphs.finders & Finder.GRID > 0), -np.inf
+        kept, merits + LINE_BONUS * glyphs.line_odds + GRID_BONUS * (glyphs.finders & Finder.GRID > 0), -np.inf
     )
     pairs = np.where(merits[one] < merits[other], (other, one), (one, other))
     winners, losers = pairs[:, (glyphs.strips[one] != glyphs.strips[other]) & kept[pairs[0]]]
-    # A word that mostly lost goes whole, and then takes nothing with it.
+    # Drop a whole word if most of its glyphs lost. Its glyphs then suppress no others.
     is_lost = (mean_by(np.isin(np.arange(len(glyphs)), losers), words, kept) > 1 / 2)[words]
     return np.asarray(is_lost | np.isin(np.arange(len(glyphs)), losers[~is_lost[winners]]))
 
 
 def _closed_up(text: Glyphs, places: Ints, real: Floats, lost: Floats, phrases: Ints) -> Glyphs:
     """With the spaces that dropped candidates leave, and with the doubt whether they were rightly dropped."""
-    gaps = abs(np.diff(text.centres, prepend=text.centres[:1])) - (text.advances + np.roll(text.advances, 1)) / 2
-    parted = (np.diff(places, prepend=places[:1]) > 1) & (gaps > SPACE_LEFT * text.cap_heights)
+    parted = (np.diff(places, prepend=places[:1]) > 1) & (text.gaps > SPACE_LEFT)
     spaced = np.maximum(text.spaced, parted)
     is_inside = np.append(False, np.diff(phrases) == 0)
     beside = np.maximum(np.roll(lost, 1) * is_inside, np.roll(lost * is_inside, -1))

@@ -13,7 +13,7 @@ from glifo.recognition.alphabets import WORDY, kinds_of
 from glifo.recognition.model import Model
 
 NO_RIVAL = 0.999  # with more confidence than this, the other classes are not looked at
-CLEAR_LETTER, FEWEST_PLAIN = 0.9, 5
+CLEAR_LETTER, FEWEST_OBVIOUS = 0.9, 5
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,11 @@ class Candidates:
         presences[unsure], names[unsure] = chances.sum(axis=1).clip(1e-12, 1), chances.argmax(axis=1)
         best, chances[rows, names[unsure]] = chances[rows, names[unsure]], 0
         shares[unsure] = np.column_stack([best, chances.max(axis=1)]) / presences[unsure, None]
-        words = np.cumsum((glyphs.spaced > 0.5) | (np.diff(glyphs.strips, prepend=-1) != 0)) - 1
-        return cls(glyphs, model, presences, names, shares, words, phrase_numbers(glyphs))
+        return cls(glyphs, model, presences, names, shares, glyphs.words, phrase_numbers(glyphs))
+
+    @cached_property
+    def confidences(self) -> Floats:
+        return np.asarray(self.presences * self.shares[:, 0])
 
     @cached_property
     def clarities(self) -> Floats:
@@ -52,12 +55,12 @@ class Candidates:
         return np.asarray(self.clarities**2 * WORDY[kinds_of(self.model.alphabet)[self.names]])
 
     @cached_property
-    def are_plain(self) -> Mask:
+    def are_obvious(self) -> Mask:
         """Clear letters among others. They are text beyond any doubt, and most of a page."""
         is_clear = self.letters * (1 - mean_by(self.glyphs.upside_down, self.phrases))[self.phrases] > CLEAR_LETTER
         counts = np.bincount(self.phrases, is_clear)
         return np.asarray(
-            is_clear & ((counts >= FEWEST_PLAIN) & (counts > np.bincount(self.phrases) / 2))[self.phrases]
+            is_clear & ((counts >= FEWEST_OBVIOUS) & (counts > np.bincount(self.phrases) / 2))[self.phrases]
         )
 
     def as_glyphs(self, kept: Mask) -> Glyphs:

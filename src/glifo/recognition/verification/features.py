@@ -13,26 +13,25 @@ from glifo.recognition.verification.candidates import Candidates
 
 # Characters that something else is often taken for: dust, rules, borders, solid shapes and icons.
 LOOKS = (".,·•'`’‘:;\"", "_", "-–—─═=", "|│║", "lI1!i", "{}[]()/\\", JOINTS, "█▀▄▌▐░▒▓■●", "<>^vVxX×+oO0*", UNKNOWN)
-SOME = 4  # a count that is half of all that matters
-OF_PAGE = 8  # the last features
+HALF_SATURATION = 4  # the count at which `_amount` reaches half its limit
+PAGE_FEATURES = 8  # the last features describe the whole page; training swaps them between pages
 PHRASE_REACH = (14, 3.5)  # across and down, within which other phrases speak for one
 SIZE_TOLERANCE = 0.18  # the logarithm of a ratio
 SIZE_BINS = np.arange(1, 7, SIZE_TOLERANCE / 2)
 
 
 def describe(candidates: Candidates, grey: Pixels) -> Floats:
-    """Candidate × feature, for those that are not plain: its own, its neighbours', its word's, and so on."""
+    """Candidate × feature, for those that are not obvious: its own, its neighbours', its word's, and so on."""
     glyphs, phrases, clarities, letters = (
         candidates.glyphs,
         candidates.phrases,
         candidates.clarities,
         candidates.letters,
     )
-    looks, asked = _looks(candidates.model.alphabet)[candidates.names], np.flatnonzero(~candidates.are_plain)
+    looks, asked = _looks(candidates.model.alphabet)[candidates.names], np.flatnonzero(~candidates.are_obvious)
     own = np.column_stack([*_readings(candidates), *_in_page(glyphs, letters, grey), looks]).astype(np.float32)
     follows = np.append(False, np.diff(glyphs.strips) == 0)
-    gaps = abs(np.diff(glyphs.centres, prepend=0)) - (glyphs.advances + np.roll(glyphs.advances, 1)) / 2
-    gaps = np.where(follows, np.minimum(gaps / glyphs.cap_heights, 2), 2)
+    gaps = np.where(follows, np.minimum(glyphs.gaps, 2), 2)
     repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
     brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
     page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
@@ -53,8 +52,8 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
 
 
 def _amount(counts: Array) -> Floats:
-    """It levels off early, since a network answers at random about more than it was ever shown."""
-    return np.asarray(2 * counts / (counts + SOME))
+    """A count that saturates, since the network extrapolates badly beyond the range of its training."""
+    return np.asarray(2 * counts / (counts + HALF_SATURATION))
 
 
 @lru_cache(maxsize=8)

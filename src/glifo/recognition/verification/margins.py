@@ -15,6 +15,7 @@ from glifo.recognition.verification.features import is_scan
 SAME_TYPE = 0.12  # the share by which the cap height and the pitch of the main text may vary
 LEGIBLE = 0.9  # the mean confidence of a phrase of it. Holes and staples may well have its size
 NARROWEST_MARGIN = 2  # cap heights: an unsure mark that is nearer than this may be the text's own
+MAIN_SHARE = 1 / 3  # of the sure glyphs, which the main text must hold
 EDGE_SHARE = 0.05  # of the picture's height, over which a column is solid dark where holes or the backing show
 SHORTEST_LOST = 4  # legible glyphs: a phrase beyond the sheet that has so many is reported
 
@@ -30,7 +31,7 @@ def in_margins(glyphs: Glyphs) -> Mask:
     is_main &= mean_by(glyphs.confidences * glyphs.certainties, phrases) > LEGIBLE
     for values in (mean_by(each, phrases) for each in measures):
         is_main &= np.isclose(values, quantile(values[phrases[is_sure]], 1 / 2), rtol=SAME_TYPE)
-    if is_main[phrases[is_sure]].mean() <= 1 / 3:
+    if is_main[phrases[is_sure]].mean() <= MAIN_SHARE:
         return np.zeros_like(is_sure)
     lefts, rights = extents(glyphs.boxes[:, 0], glyphs.boxes[:, 2], phrases)
     gap = NARROWEST_MARGIN * quantile(glyphs.cap_heights, 1 / 2)

@@ -14,7 +14,7 @@ FILL = 20 / 28  # the share of the window that the glyph's longer side takes, as
 # A glyph is looked for in a patch around its box. Lengths are in the patch's pixels; all are from trial.
 PATCH_CAP_HEIGHT, PATCH = 32, np.array([104, 72])
 XS, YS = np.meshgrid(*(np.arange(side) + 0.5 - side / 2 for side in PATCH), sparse=True)
-PATCH_BLUR = 0.7  # of blur, against noise and the fine lines of security patterns
+PATCH_BLUR = 0.7  # the Gaussian's sigma, against noise and the fine lines of security patterns
 THICKEST_STROKE, THICKEST_RULE = np.ones((17, 17), np.uint8), np.ones((5, 5), np.uint8)
 LEVEL_RULE, UPRIGHT_RULE = 81, 49  # longer than any stroke
 RULE_MARGIN = 1.4  # ink on a rule is at least this many times as strong

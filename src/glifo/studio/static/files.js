@@ -1,6 +1,6 @@
 // Files coming in: chosen, dropped or pasted.
 
-import { $, complain, pickFiles } from "./lib/dom.js";
+import { $, showError, pickFiles } from "./lib/dom.js";
 import { openPage } from "./read/read.js";
 import { ask } from "./lib/requests.js";
 import { act } from "./lib/server.js";
@@ -34,7 +34,7 @@ pickFiles($("choose"), $("picker"), addFiles);
 for (const button of document.querySelectorAll(".examples button")) {
   const { src } = button.querySelector("img");
   const add = (content) => addFiles([new File([content], src.split("/").at(-1))]);
-  button.onclick = () => fetch(src).then((response) => response.blob()).then(add, complain);
+  button.onclick = () => fetch(src).then((response) => response.blob()).then(add, showError);
 }
 
 addEventListener("paste", (event) => {

@@ -86,7 +86,7 @@ function moveDown(step) {
 async function name(text = tiles[selected]?.member.text) {
   if (!tiles.length) return;
   const [tile, unnamed] = [tiles[selected], $("to-name").checked];
-  const { changed } = await ask("PUT", `pages/${tile.member.page}/glyphs/${tile.member.glyph}`, { text, unnamed });
+  const { changed } = await ask("PUT", `pages/${tile.member.page}/glyphs/${tile.member.glyph}`, { text, unnamed, shape: tile.member.shape });
   if (!changed) toast(`Accepted as ${visible(text)}`);
   else toast(text.trim() ? `Changed ${count(changed, "glyph")} to ${text}` : `Removed ${count(changed, "glyph")}`);
   if (unnamed) return;

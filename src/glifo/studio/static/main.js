@@ -3,7 +3,7 @@
 import "./files.js";
 import "./glyphs.js";
 import { padCommands } from "./digits.js";
-import { $, complain, copy, count, element, fill, isApple, isCommand, toast } from "./lib/dom.js";
+import { $, showError, copy, count, element, fill, isApple, isCommand, toast } from "./lib/dom.js";
 import { endRun, onEdit, undoHere } from "./read/editor.js";
 import { showChange } from "./read/read.js";
 import { ask, request } from "./lib/requests.js";
@@ -41,7 +41,7 @@ const commands = () => (currentView() === "digits" ? padCommands : documentComma
 async function warnOfUnread() {
   await refresh();
   const unread = state.pages.filter((page) => page.doubts === null).map((page) => page.title);
-  if (unread.length) complain({ message: `The text lacks ${count(unread.length, "page")} that could not be read: ${unread.join("; ")}` });
+  if (unread.length) showError({ message: `The text lacks ${count(unread.length, "page")} that could not be read: ${unread.join("; ")}` });
   return unread.length;
 }
 

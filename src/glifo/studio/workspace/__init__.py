@@ -11,7 +11,7 @@ from pathlib import Path
 from glifo.blocks import Box
 from glifo.errors import GlifoError, OutputError, UsageError
 from glifo.imaging.opening import Picture
-from glifo.proofreading import Proof, Sighting
+from glifo.proofreading import PageWindows, Proof
 from glifo.proofreading.edits import Edit
 from glifo.proofreading.rereading import reread
 from glifo.proofreading.shapes import Shapes, alike
@@ -20,11 +20,11 @@ from glifo.proofreading.shapes.windows import sight
 from glifo.studio.model_store import ModelStore
 from glifo.studio.workspace import changes
 from glifo.studio.workspace.archive import Archive
-from glifo.studio.workspace.contents import Change, Contents, Entry, Leaf, Setup
+from glifo.studio.workspace.contents import Change, Contents, Entry, PageSource, Setup
 from glifo.studio.workspace.migration import OLD_JOURNAL, migrate
 from glifo.studio.workspace.uploads import Uploads, leaves_of
 
-REQUEST_SECONDS = 0.5  # seconds that a request waits for a page, before the browser is told to ask again
+REQUEST_SECONDS = 0.5  # to wait for a page; then the browser is told to ask again
 
 
 class Workspace:
@@ -59,17 +59,17 @@ class Workspace:
 
     def do(self, make: Callable[[Contents], Change | None]) -> None:
         with self.lock:
-            if step := make(self.contents):
-                self.contents.do(step)
+            if change := make(self.contents):
+                self.contents.do(change)
             self.offer = None
             self._save()
 
     def undo(self, back: bool = True) -> Change:
-        """Take a step back, or forward again."""
+        """Undo the last change, or redo it if `back` is false."""
         with self.lock:
-            step, self.offer = self.contents.undo() if back else self.contents.redo(), None
+            change, self.offer = self.contents.undo() if back else self.contents.redo(), None
             self._save()
-        return step
+        return change
 
     def forget(self) -> None:
         """Drop the history, and with it the pages that were removed."""
@@ -82,10 +82,10 @@ class Workspace:
         """Add a picture or a PDF, and tell the key of its first page."""
         leaves = leaves_of(name, content)
         with self.lock:
-            step = changes.adding(self.contents, leaves)
+            change = changes.adding(self.contents, leaves)
             self.uploads.keep(leaves[0].digest, content)
             self._wanted, self.failures = leaves[0].key, {}
-            self.do(lambda _: step)
+            self.do(lambda _: change)
         return leaves[0].key
 
     def add_part(self, key: str, box: Box) -> str:
@@ -101,18 +101,24 @@ class Workspace:
         return part.key
 
     def edit(self, key: str, run: str, edit: Edit, accept: bool = False) -> None:
-        """A run of typing is sent whole each time that it grows. So it is one step, and may safely be sent twice."""
+        """A run of typing is sent whole each time that it grows. So it is one change, and may safely be sent twice."""
         with self.lock:
             contents = self.contents
             if contents.done and contents.done[-1].run == run:
                 contents.undo()
-            # If another tab's step came in between, the text holds the start of this run already.
-            start, end = edit.place_in(contents.proof(key).text, widely=any(step.run == run for step in contents.done))
+                contents.undone.pop()
+            sent = edit.start, edit.end, edit.typed
+            # If another change came in between, the text holds the start of this run already.
+            if earlier := next((each.sent for each in reversed(contents.done) if each.run == run), None):
+                if earlier == sent:
+                    return
+                edit = edit.since(Edit(edit.before, *earlier))
+            start, end = edit.place_in(contents.proof(key).text)
             self.offer = None if accept else changes.offer_after(contents, key, start, end, edit.typed)
             if accept:
-                contents.do(replace(changes.accepting(contents, key, start, end), run=run))
+                contents.do(replace(changes.accepting(contents, key, start, end), run=run, sent=sent))
             elif start < end or edit.typed:
-                contents.do(replace(changes.typing(contents, key, start, end, edit.typed), run=run))
+                contents.do(replace(changes.typing(contents, key, start, end, edit.typed), run=run, sent=sent))
             self._save()
 
     def take_offer(self, key: str) -> int:
@@ -124,11 +130,11 @@ class Workspace:
             self.do(lambda contents: changes.naming(contents, key, with_first, offer.text))
         return alike.count(places)
 
-    def name(self, key: str, glyph: int, unsettled: bool, text: str) -> int:
+    def name(self, key: str, glyph: int, unsettled: bool, text: str, shape: int | None = None) -> int:
         """Name the member of the gallery that has this glyph, and tell how many glyphs changed."""
         with self.lock:
             proof, proofs = self.contents.proof(key), self.contents.proofs
-            if not 0 <= glyph < len(proof.glyphs):
+            if not 0 <= glyph < len(proof.glyphs) or shape not in (None, proof.reading.shapes.item(glyph)):
                 raise UsageError("that page has been read again; choose the shape once more")
             member = Alike(proof.reading.shapes.item(glyph), None if unsettled else proof.texts[glyph], unsettled)
             places = member.places(proofs)
@@ -195,7 +201,7 @@ class Workspace:
                     self._take(entry, outcome)
                     self._save()
 
-    def _read(self, leaf: Leaf, setup: Setup) -> Sighting | str:
+    def _read(self, leaf: PageSource, setup: Setup) -> PageWindows | str:
         """The page, or why it cannot be read: one bad page must not stop the others."""
         try:
             return sight(self.uploads.picture(leaf), self.store.load(self.store.usable(setup.model)), setup.every_mark)
@@ -205,10 +211,10 @@ class Workspace:
             logging.getLogger(__name__).exception("a page could not be read")
             return f"{leaf.title}: could not be read ({error!r})"
 
-    def _take(self, entry: Entry, outcome: Sighting | str) -> None:
+    def _take(self, entry: Entry, outcome: PageWindows | str) -> None:
         if isinstance(outcome, str):
             self.failures[entry] = outcome
             return
         reading = self.shapes.reading_of(outcome)
         proof = reread(entry.proof, reading) if entry.proof else Proof.of(reading)
-        self.contents.entries[entry.leaf.key] = Entry(entry.leaf, alike.following(proof, self.contents.proofs), "read")
+        self.contents.put_read(entry.leaf, proof)

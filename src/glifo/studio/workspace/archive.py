@@ -1,6 +1,6 @@
 """The document and its history on disk: an SQLite file, so that a change to many pages is saved whole or not at all.
 
-Readings, entries and steps never change, so each is one record, written once. Record 0 says which of them count.
+Readings, entries and changes are immutable, so each is one record, written once. Record 0 lists the live ones.
 """
 
 import io
@@ -16,16 +16,16 @@ from pydantic import TypeAdapter
 from glifo import storage
 from glifo.document import Page
 from glifo.errors import InputError, ModelError, OutputError, UsageError
-from glifo.proofreading import Proof, Sighting
+from glifo.proofreading import PageWindows, Proof
 from glifo.proofreading.proofs import Reading
 from glifo.proofreading.shapes import Shapes
 from glifo.storage import State
-from glifo.studio.workspace.contents import Change, Contents, Entry, Leaf, Setup
+from glifo.studio.workspace.contents import Change, Contents, Entry, PageSource, Setup
 
 _Record = Reading | Entry | Change
 
 _KIND, _ROOT = "studio record", 0
-_PAGE, _LEAF, _SETUP = TypeAdapter(Page), TypeAdapter(Leaf), TypeAdapter(Setup)
+_PAGE, _LEAF, _SETUP = TypeAdapter(Page), TypeAdapter(PageSource), TypeAdapter(Setup)
 _OPENING = """
     PRAGMA locking_mode = EXCLUSIVE;  -- for as long as this studio runs
     PRAGMA auto_vacuum = FULL;
@@ -62,20 +62,22 @@ class Archive:
             return record
 
         def reading(state: State) -> Reading:
-            return shapes.reading_of(Sighting(_PAGE.validate_json(state.pop("page")), **state))
+            return shapes.reading_of(PageWindows(_PAGE.validate_json(state.pop("page")), **state))
 
         def entry(state: State) -> Entry:
             proof = state["proof"] and Proof(fetch(state["reading"], reading), **state["proof"])
             return Entry(_LEAF.validate_python(state["leaf"]), proof, state["status"])
 
-        def step(state: State) -> Change:
+        def change(state: State) -> Change:
             entries = {key: number and fetch(number, entry) for key, number in state["entries"].items()}
             setup = state["setup"] and _SETUP.validate_python(state["setup"])
-            return Change(state["label"], entries, setup, state["page"], state["run"])
+            return Change(
+                state["label"], entries, setup, state["page"], state["run"], state["sent"] and tuple(state["sent"])
+            )
 
         def root(state: State) -> Contents:
             entries = {key: fetch(number, entry) for key, number in state["entries"].items()}
-            done, undone = ([fetch(number, step) for number in state[name]] for name in ("done", "undone"))
+            done, undone = ([fetch(number, change) for number in state[name]] for name in ("done", "undone"))
             return Contents(_SETUP.validate_python(state["setup"]), entries, done, undone)
 
         try:
@@ -100,9 +102,9 @@ class Archive:
             read = proof and ids[proof.reading]
             return {"leaf": asdict(entry.leaf), "status": entry.status, "reading": read, "proof": work}
 
-        def step(step: Change) -> State:
-            entries = {key: each and ids[each] for key, each in step.entries.items()}
-            return vars(step) | {"entries": entries, "setup": step.setup and vars(step.setup)}
+        def change(change: Change) -> State:
+            entries = {key: each and ids[each] for key, each in change.entries.items()}
+            return vars(change) | {"entries": entries, "setup": change.setup and vars(change.setup)}
 
         try:
             with self._database:
@@ -111,7 +113,7 @@ class Archive:
                         keep(each.proof.reading, reading)
                     keep(each, entry)
                 for taken in contents.done + contents.undone:
-                    keep(taken, step)
+                    keep(taken, change)
                 root = {
                     "setup": vars(contents.setup),
                     "entries": {key: ids[each] for key, each in contents.entries.items()},

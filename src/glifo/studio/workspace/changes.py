@@ -1,4 +1,4 @@
-"""The step that each of the user's actions comes to. Nothing here changes the document."""
+"""Build the `Change` for each of the user's actions, without applying it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from glifo.proofreading.corrections import MAX_GLYPH_LENGTH
 from glifo.proofreading.linking import is_one_glyph
 from glifo.proofreading.shapes import alike
 from glifo.proofreading.shapes.alike import Alike, Occurrences
-from glifo.studio.workspace.contents import Change, Contents, Entry, Leaf, Setup
+from glifo.studio.workspace.contents import Change, Contents, Entry, PageSource, Setup
 
 MAX_PAGES = 2000  # a page of dense text takes about a megabyte of memory
 
@@ -27,7 +27,7 @@ class Offer:
         return alike.differing(proofs := contents.proofs, self.alike.places(proofs), self.text)
 
 
-def adding(contents: Contents, leaves: Sequence[Leaf], after: str | None = None) -> Change | None:
+def adding(contents: Contents, leaves: Sequence[PageSource], after: str | None = None) -> Change | None:
     """None if the document has them all."""
     order, new = contents.setup.order, {leaf.key: Entry(leaf) for leaf in leaves if leaf.key not in contents.entries}
     if len(order) + len(new) > MAX_PAGES:

@@ -1,4 +1,4 @@
-"""What the document holds, and the steps by which it came to."""
+"""The document's pages and its undo history."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,13 +7,14 @@ from typing import Literal
 from glifo.blocks import Box
 from glifo.errors import UsageError
 from glifo.proofreading import Proof
+from glifo.proofreading.shapes import alike
 from glifo.recognition.model import BUILT_IN
 
-MAX_STEPS = 500
+MAX_UNDO = 500
 
 
 @dataclass(frozen=True)
-class Leaf:
+class PageSource:
     """One page of an upload, or a part of it."""
 
     digest: str
@@ -33,7 +34,7 @@ class Leaf:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    leaf: Leaf
+    leaf: PageSource
     proof: Proof | None = None
     status: Literal["due", "read", "kept"] = "due"
     """Whether the model in use is yet to read it, has read it, or is not to, lest it change someone's work."""
@@ -48,7 +49,7 @@ class Setup:
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """Values to put in place of the document's. Doing so gives the step that puts the others back."""
+    """New values for parts of the document. Applying a change gives its inverse."""
 
     label: str
     """It completes "Undo"."""
@@ -58,6 +59,8 @@ class Change:
     """Where to look to see it."""
     run: str | None = None
     """The browser's name for the run of typing that made it."""
+    sent: tuple[int, int, str] | None = None
+    """That run's start, end and text at the time."""
 
 
 @dataclass
@@ -93,11 +96,24 @@ class Contents:
     def all_entries(self) -> Iterator[Entry]:
         """Those in the document, and those that undo or redo can bring back."""
         yield from self.entries.values()
-        for step in self.done + self.undone:
-            yield from filter(None, step.entries.values())
+        for change in self.done + self.undone:
+            yield from filter(None, change.entries.values())
 
-    def do(self, step: Change) -> None:
-        self.done, self.undone = [*self.done, self._swap(step)][-MAX_STEPS:], []
+    def do(self, change: Change) -> None:
+        self.done, self.undone = [*self.done, self._swap(change)][-MAX_UNDO:], []
+
+    def put_read(self, leaf: PageSource, proof: Proof) -> None:
+        """A page that was just read takes the names that its shapes have, and loses each when its naming is undone."""
+        others = self.proofs
+        self.entries[leaf.key] = entry = Entry(leaf, alike.following(proof, others), "read")
+        for place, change in reversed(list(enumerate(self.done))):
+            if leaf.key in change.entries or not (entry.proof and entry.proof.names):
+                break
+            earlier = {key: each.proof for key, each in change.entries.items() if each and each.proof}
+            if any(key not in others or each.names != others[key].names for key, each in earlier.items()):
+                entry = Entry(leaf, alike.following(proof, others | earlier), "read")
+                self.done[place] = replace(change, entries={**change.entries, leaf.key: entry})
+            others |= earlier
 
     def undo(self) -> Change:
         return self._move(self.done, self.undone, "undo")
@@ -108,10 +124,10 @@ class Contents:
     def rename_model(self, old: str, new: str) -> None:
         if self.setup.model == old:
             self.setup = replace(self.setup, model=new)
-        for steps in self.done, self.undone:
-            for place, step in enumerate(steps):
-                if step.setup and step.setup.model == old:
-                    steps[place] = replace(step, setup=replace(step.setup, model=new))
+        for history in self.done, self.undone:
+            for place, change in enumerate(history):
+                if change.setup and change.setup.model == old:
+                    history[place] = replace(change, setup=replace(change.setup, model=new))
 
     def _move(self, source: list[Change], target: list[Change], verb: str) -> Change:
         if not source:
@@ -119,9 +135,9 @@ class Contents:
         target.append(self._swap(source.pop()))
         return target[-1]
 
-    def _swap(self, step: Change) -> Change:
-        back = replace(step, entries={key: self.entries.get(key) for key in step.entries})
-        self.entries = {key: entry for key, entry in {**self.entries, **step.entries}.items() if entry}
-        if step.setup:
-            back, self.setup = replace(back, setup=self.setup), step.setup
+    def _swap(self, change: Change) -> Change:
+        back = replace(change, entries={key: self.entries.get(key) for key in change.entries})
+        self.entries = {key: entry for key, entry in {**self.entries, **change.entries}.items() if entry}
+        if change.setup:
+            back, self.setup = replace(back, setup=self.setup), change.setup
         return back

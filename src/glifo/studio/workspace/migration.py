@@ -1,6 +1,5 @@
 """Take over a folder of version 0.1.0, whose journal holds no text, but corrections at points of the pictures."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from glifo.proofreading import Correction, Proof, Proofreader
 from glifo.proofreading.corrections import glyph_at, line_around, with_line
 from glifo.proofreading.shapes import Shapes
 from glifo.studio.model_store import ModelStore
-from glifo.studio.workspace.contents import Contents, Entry, Leaf, Setup
+from glifo.studio.workspace.contents import Contents, Entry, PageSource, Setup
 from glifo.studio.workspace.uploads import Uploads
 
 OLD_JOURNAL = "journal.bin"
@@ -24,13 +23,16 @@ def migrate(journal: Path, uploads: Uploads, store: ModelStore, shapes: Shapes) 
     proofreader = Proofreader(store.load(store.usable(setup.model)), every_mark=setup.every_mark)
     proofreader.shapes = shapes
     for key in dict.fromkeys(correction.page for correction in corrections):
-        with suppress(InputError):  # it stays due, and the page will say what is wrong with its picture
+        try:
             proofreader.add(key, proofreader.sight(uploads.picture(leaves[key])))
+        except InputError as cause:  # going on would drop its corrections for good
+            picture = journal.with_name("pictures") / leaves[key].digest
+            raise InputError(f"{picture}: is damaged or gone; put {leaves[key].name} there, under that name") from cause
     proofs, inkless = proofreader.proofs, {}
     for each in corrections:
-        if each.page in proofs and glyph_at(proofs[each.page], each.x, each.y) is not None:
+        if glyph_at(proofs[each.page], each.x, each.y) is not None:
             proofreader.correct(each)
-        elif each.page in proofs:
+        else:
             inkless[each.page, each.x, each.y] = each
     for each in inkless.values():
         if each.text.strip():  # a blank asked for ink to be ignored, as it now is
@@ -39,9 +41,11 @@ def migrate(journal: Path, uploads: Uploads, store: ModelStore, shapes: Shapes) 
     return Contents(setup, entries)
 
 
-def _load(journal: Path) -> tuple[Setup, dict[str, Leaf], list[Correction]]:
-    def build(state: storage.State) -> tuple[Setup, dict[str, Leaf], list[Correction]]:
-        pages = [Leaf(number=number + 1, **upload) for upload in state["uploads"] for number in range(upload["pages"])]
+def _load(journal: Path) -> tuple[Setup, dict[str, PageSource], list[Correction]]:
+    def build(state: storage.State) -> tuple[Setup, dict[str, PageSource], list[Correction]]:
+        pages = [
+            PageSource(number=number + 1, **upload) for upload in state["uploads"] for number in range(upload["pages"])
+        ]
         leaves = {leaf.key: leaf for leaf in pages}
         corrections = [Correction(**each) for each in state["corrections"] if each["page"] in leaves]
         return Setup(tuple(leaves), state["model"], state["every_mark"]), leaves, corrections

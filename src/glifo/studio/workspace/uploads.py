@@ -8,7 +8,7 @@ from pathlib import Path
 from glifo.errors import InputError
 from glifo.files import write_atomically
 from glifo.imaging.opening import Picture, open_picture, page_numbers
-from glifo.studio.workspace.contents import Leaf
+from glifo.studio.workspace.contents import PageSource
 
 
 class NamedBytes(io.BytesIO):
@@ -19,11 +19,11 @@ class NamedBytes(io.BytesIO):
         self.name = name
 
 
-def leaves_of(name: str, content: bytes) -> list[Leaf]:
+def leaves_of(name: str, content: bytes) -> list[PageSource]:
     """The pages of a picture or a PDF. A damaged one is refused."""
     numbers, digest = page_numbers(NamedBytes(name, content)), hashlib.sha256(content).hexdigest()[:20]
     open_picture(NamedBytes(name, content))
-    return [Leaf(digest, name, number, len(numbers)) for number in numbers]
+    return [PageSource(digest, name, number, len(numbers)) for number in numbers]
 
 
 class Uploads:
@@ -37,7 +37,7 @@ class Uploads:
         for digest in digests:
             (self._folder / digest).unlink(missing_ok=True)
 
-    def picture(self, leaf: Leaf) -> Picture:
+    def picture(self, leaf: PageSource) -> Picture:
         if not (path := self._folder / leaf.digest).exists():
             raise InputError(f"{leaf.name}: its copy is missing from the studio's folder; add the file again")
         try:

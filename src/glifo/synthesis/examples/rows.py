@@ -13,7 +13,7 @@ from glifo.recognition.line_network import Trait
 from glifo.synthesis.randomness import Random
 
 GAPS = (8, 28)  # columns between strips
-CUT_COLUMNS = 8  # columns at a row's ends, where glyphs are cut
+CUT_COLUMNS = 8  # glyphs this near a row's end may be cut, and are left out of the loss
 NARROWEST_GLYPHS = 16 / 3  # columns: a row has room for the labels of glyphs as narrow as this
 UNTAUGHT = -1
 """The class of a text that is to teach nothing."""

@@ -15,7 +15,7 @@ from glifo.synthesis.scene import Labels, Scene
 SMALLEST_STRIP_CAPS = 4.8  # pixels
 # Standard deviations of the detector's errors, in cap heights. A few glyphs tell it less than a whole line.
 MIDDLE_ERROR, SIZE_ERROR, FEW_GLYPHS, ERROR_OF_FEW = 0.035, 0.045, 4, 1.8
-WRONG_POLARITY, UPSIDE_DOWN, MIRAGE = 0.03, 0.025, 0.03  # shares of the strips. A mirage is of a far wrong size
+WRONG_POLARITY, UPSIDE_DOWN, WRONG_SCALE = 0.03, 0.025, 0.03  # shares of the strips
 MISTAKEN_CASE = 0.04  # of the strips: their small letters are taken for capitals, or their capitals for small letters
 # A glyph belongs to a strip if its middle is this near, in cap heights. Out to the second bound, either answer will do.
 OWN_REACH, UNSURE_REACH = 0.33, 0.6
@@ -43,7 +43,7 @@ def cut_examples(scene: Scene, rng: Random) -> Iterator[Strip]:
         if rng.chance(MISTAKEN_CASE):
             growth = rng.uniform(0.68, 0.82) ** rng.choice([1, 1, -1])
             start, end, cap_height = *(each + 0.5j * along * (1 - growth) for each in (start, end)), cap_height * growth
-        elif rng.chance(MIRAGE):
+        elif rng.chance(WRONG_SCALE):
             cap_height *= rng.log_uniform(2.2, 7) if cap_height < 20 or rng.chance(0.5) else rng.uniform(0.25, 0.45)
             start, end = (
                 start - cap_height * along / abs(along),

@@ -89,7 +89,7 @@ def _fill_in(
                 cells = len(text) + rng.choice([0, 0, 1, 2, 5])
                 edges = start + pitch * np.arange(cells + 1) if pitch else np.array([start - 8, x + rng.uniform(4, 90)])
                 drop = SIZE * rng.uniform(-0.1, 0.3) if guide == "rule" else (height - SIZE) * rng.uniform(0.3, 0.7)
-                _field(canvas, guide, edges, baseline + drop, height, tone, thickness)
+                _field(canvas, guide, edges, baseline + drop, height, tone, thickness, rng)
                 # A reader may take the height of the boxes, or of a comb's teeth, for that of the text.
                 tall = SIZE if x > start else height / (3.5 if guide == "comb" else 1)
                 foot = baseline if x > start else baseline + drop
@@ -122,11 +122,12 @@ def _caption(canvas: Canvas, x: float, baseline: int, assets: Assets, rng: Rando
 
 
 def _field(
-    canvas: Canvas, guide: str, edges: Floats, bottom: float, height: float, tone: float, thickness: int
+    canvas: Canvas, guide: str, edges: Floats, bottom: float, height: float, tone: float, thickness: int, rng: Random
 ) -> None:
     """Boxes that share their sides or stand apart, a comb, or a solid or dotted rule."""
+    is_dotted, are_apart = rng.chance(1 / 3), rng.chance(1 / 4)
     if guide == "rule":
-        dash = 2 * thickness if round(tone) % 3 == 0 else edges[-1] - edges[0]
+        dash = 2 * thickness if is_dotted else edges[-1] - edges[0]
         for x in np.arange(edges[0], edges[-1], 2 * dash):
             canvas.fill((x, bottom, x + dash, bottom + thickness), tone)
     elif guide == "comb":
@@ -134,7 +135,7 @@ def _field(
         for x in edges:
             canvas.fill((x, bottom - height / 3.5, x + thickness, bottom), tone)
     else:
-        inset = 2.5 if round(tone) % 4 == 0 else -thickness / 2
+        inset = 2.5 if are_apart else -thickness / 2
         for left, right in pairwise(edges):
             canvas.frame((left + inset, bottom - height, right - inset, bottom), tone, thickness)
 
@@ -184,8 +185,7 @@ def _cut_out(scene: Scene, widest_margin: int, rng: Random) -> Scene:
     )
     left, top = (max(int(side) - rng.randint(-1, widest_margin), 0) for side in boxes[:, :2].min(axis=0))
     right, bottom = (int(side) + rng.randint(2, widest_margin) for side in boxes[:, 2:].max(axis=0))
-    grey = scene.grey[top:bottom, left:right].copy()
-    return Scene(grey, legible(moved(scene.labels, shift=(-left, -top)), grey.shape[1], len(grey)))
+    return capture.part(scene, left, top, right, bottom)
 
 
 def _on_a_desk(scene: Scene, assets: Assets, rng: Random) -> Scene:

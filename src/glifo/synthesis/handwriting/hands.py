@@ -19,7 +19,7 @@ MNIST_SIZE = 20
 DECOY = "\0"
 """In a text, it stands for a tick, a cross or a scribble."""
 
-STROKE_LEVEL = 100  # the level at which a stroke ends
+STROKE_LEVEL = 100  # grey levels above this count as ink
 LEAST_ADVANCE = 0.3 * SIZE  # between the centres of two glyphs
 SUBPIXEL_BITS = 4
 RIDGE_WINDOW = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))

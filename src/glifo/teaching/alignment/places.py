@@ -53,7 +53,7 @@ class Places:
         return runs_of(self.glyphs)
 
 
-def see(pixels: Pixels, model: Model, text: str = "") -> Places:
+def find_places(pixels: Pixels, model: Model, text: str = "") -> Places:
     """All that might be a glyph of the text."""
     eager = model.eager()
     view, glyphs, _ = locate(pixels, eager, every_mark=True)

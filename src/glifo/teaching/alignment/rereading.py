@@ -16,10 +16,10 @@ from glifo.teaching.sources import Sources
 from glifo.teaching.transcripts import Page
 
 READINGS = 4
-ENOUGH = 0.97  # of the transcripts fit: the rest is slips
-FEW = 1000  # characters, which must all fit: one line out of step spoils a symbol, and they are soon read again
+TARGET_FIT = 0.97  # stop once this share of the characters aligns; the rest are typing errors
+SMALL_CORPUS = 1000  # up to so many characters, all must fit: one line out of step spoils a symbol, and a pass is cheap
 WORTH_ANOTHER = 0.005  # a reading must make this much more of them fit than the one before
-BELONGS = 0.55  # of a transcript fits its own picture, and far less fits any other
+LEAST_FIT = 0.55  # below this share, the transcript is taken to belong to another picture
 SHORT_TRANSCRIPT = 100  # characters: a line's picture, of which a collection may have a few bad ones
 
 
@@ -38,7 +38,7 @@ def lessons_of_pages(
         gain = _fit(studies) - _fit(best)
         best = studies if gain > 0 or not best else best
         useful = [each for each in best if _belongs(each)] or [each for each in best if any(map(str.strip, each.texts))]
-        enough = ENOUGH if sum(each.tokens for each in best) > FEW else 1
+        enough = TARGET_FIT if sum(each.tokens for each in best) > SMALL_CORPUS else 1
         if _fit(best) >= enough or gain < WORTH_ANOTHER or reading == READINGS or not useful:
             break
         reader = learn([_lesson(each, judge) for each in useful])
@@ -65,7 +65,7 @@ def _fit(studies: Sequence[Study]) -> float:
 
 
 def _belongs(page: Study) -> bool:
-    return page.fitting > BELONGS * page.tokens
+    return page.fitting > LEAST_FIT * page.tokens
 
 
 def _report(studies: Sequence[Study], progress: Progress) -> None:

@@ -21,7 +21,7 @@ from glifo.teaching.alignment.cutting import cut_page
 from glifo.teaching.alignment.labelling import NO_TEXT, UNSURE, label
 from glifo.teaching.alignment.matching import JOINED, NEW_LINE, SKIP, SYMBOL_NAME, UNMATCHED, Token, align, tokenize
 from glifo.teaching.alignment.peers import appearance, class_distances
-from glifo.teaching.alignment.places import Places, line_through, see
+from glifo.teaching.alignment.places import Places, find_places, line_through
 from glifo.teaching.alignment.vetting import Vetting, peer_chances, vet
 from glifo.teaching.recipes.alphabet import classes_of
 from glifo.teaching.sources.typefaces import digest
@@ -62,7 +62,7 @@ class Study:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sight:
+class _TokenizedPage:
     name: str
     key: str
     places: Places
@@ -71,9 +71,9 @@ class _Sight:
 
 def study(pages: Iterable[Page], reader: Model, judge: Model, rng: Generator) -> Iterator[Study]:
     """`reader` finds the glyphs. `judge` has learnt none of these transcripts, and so none of their slips."""
-    batch: list[_Sight] = []
+    batch: list[_TokenizedPage] = []
     for page in pages:
-        batch.append(_sight_of(page, reader))
+        batch.append(_tokenized(page, reader))
         if sum(len(sight.places) for sight in batch) >= STUDIED_AT_ONCE:
             yield from _study_together(batch, reader, judge, rng)
             batch = []
@@ -81,18 +81,18 @@ def study(pages: Iterable[Page], reader: Model, judge: Model, rng: Generator) ->
         yield from _study_together(batch, reader, judge, rng)
 
 
-def _sight_of(page: Page, reader: Model) -> _Sight:
+def _tokenized(page: Page, reader: Model) -> _TokenizedPage:
     names = [text for text in reader.alphabet if SYMBOL_NAME.fullmatch(text)]
     if len(page.text) > 10 * MAX_GLYPHS or len(tokens := tokenize(page.text, page.first_line, names)) > MAX_GLYPHS:
         raise InputError(f"{page.name}: more than {MAX_GLYPHS:,} characters for one page; cut the page into several")
     if not tokens:
         raise InputError(f"{page.name}: has no characters; type the text of its picture into it")
-    places = see(page.pixels, reader, page.text)
+    places = find_places(page.pixels, reader, page.text)
     if len(places) > MAX_GLYPHS:
         raise InputError(f"{page.name}: its picture has more than {MAX_GLYPHS:,} glyphs; cut the page into several")
     if new_names := _symbol_names(page, tokens, places, reader):
         tokens = tokenize(page.text, page.first_line, [*names, *new_names])
-    return _Sight(page.name, digest(page.pixels.tobytes()), places, tokens)
+    return _TokenizedPage(page.name, digest(page.pixels.tobytes()), places, tokens)
 
 
 def _symbol_names(page: Page, tokens: list[Token], places: Places, reader: Model) -> list[str]:
@@ -115,7 +115,7 @@ def _symbol_names(page: Page, tokens: list[Token], places: Places, reader: Model
     return [name for name, count in surplus.items() if count < 0]
 
 
-def _study_together(sights: list[_Sight], reader: Model, judge: Model, rng: Generator) -> Iterator[Study]:
+def _study_together(sights: list[_TokenizedPage], reader: Model, judge: Model, rng: Generator) -> Iterator[Study]:
     texts = sorted({_shape(token) for sight in sights for token in sight.tokens})
     count = sum(len(sight.places) for sight in sights)
     if not count:
@@ -143,7 +143,9 @@ def _judged(pages: list[Places], judge: Model) -> tuple[Floats, Floats]:
     if not isinstance(network := judge.classifier, LineNetwork):
         return appearance(windows, None, judge), np.exp(judge.scores(windows))
     hidden = network.names[:-1].predict(np.concatenate([_features(places, network) for places in pages]))
-    return appearance(windows, hidden, judge), np.exp(judge.with_twins(network.names[-1:].log_probabilities(hidden)))
+    return appearance(windows, hidden, judge), np.exp(
+        judge.with_homoglyphs(network.names[-1:].log_probabilities(hidden))
+    )
 
 
 def _features(places: Places, network: LineNetwork) -> Floats:
@@ -174,7 +176,7 @@ def _align(tokens: list[Token], places: Places, texts: list[str], gains: Floats)
     return align(gains.T, _kinds(tokens, texts), np.array([token.gap for token in tokens]), places.gaps, skips)
 
 
-def _conclude(sight: _Sight, matches: Ints, verdict: Vetting, rng: Generator) -> Study:
+def _conclude(sight: _TokenizedPage, matches: Ints, verdict: Vetting, rng: Generator) -> Study:
     tokens = sight.tokens
     # Beside a break in the alignment, a character may lie on its neighbour's ink.
     joined = np.array([token.gap == JOINED for token in tokens])

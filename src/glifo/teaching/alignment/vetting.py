@@ -14,8 +14,8 @@ from glifo.teaching.recipes.alphabet import classes_of
 SOFTNESS = 0.04  # a class that is this much further away than another is e times less likely
 LEAST_USUAL = 0.1  # exact copies would make the smallest difference look large
 FEWEST_OF_CLASS = 4  # glyphs; a rarer class has the usual distance of all
-AMONG = 1.5  # times the usual: the glyph could be one of that class
-STRANGER_DISTANCE = 2.5  # times the usual: it is none of them
+INLIER_RATIO = 1.5  # times the usual: the glyph could be one of that class
+OUTLIER_RATIO = 2.5  # times the usual: it is none of them
 NEARER = 0.65  # a rival class must be this much nearer than the glyph's own
 RELIABLE = 0.9  # of the transcript: a model that reads this much of it may be believed about the rest
 SURE_LABEL = 0.9
@@ -68,21 +68,21 @@ def vet(labels: Ints, texts: list[str], distances: Floats, chances: Floats, judg
     others = np.where(np.arange(len(texts)) == labels[:, None], np.inf, distances)
     rival, nearest = others.argmin(axis=1), others.min(axis=1)
     rival_texts, usual = np.array(texts, object)[rival], _usual(own, labels, len(texts))
-    by_peers = (nearest < np.where(agreed, 1, AMONG) * usual[rival]) & (nearest < NEARER * own)
+    by_peers = (nearest < np.where(agreed, 1, INLIER_RATIO) * usual[rival]) & (nearest < NEARER * own)
     by_peers &= ~agreed | (np.isfinite(own) & (np.bincount(labels[labelled], minlength=len(texts))[rival] > 1))
     # The same slip made often vouches for itself, but not against the peers and the model together.
     is_rival = sure & (reading == rival_texts) & np.isfinite(own)
-    by_peers |= is_rival & (nearest < np.minimum(own, AMONG * usual[rival]))
+    by_peers |= is_rival & (nearest < np.minimum(own, INLIER_RATIO * usual[rival]))
     by_model = (
-        sure & (known >= 0) & (chances[places, known] < LEAST_LABEL_CHANCE) & (own > STRANGER_DISTANCE * usual[labels])
+        sure & (known >= 0) & (chances[places, known] < LEAST_LABEL_CHANCE) & (own > OUTLIER_RATIO * usual[labels])
     )
     by_model &= agreed.sum() > RELIABLE * labelled.sum()
 
     looks_like = np.where(by_peers, rival_texts, np.where(by_model, reading, ""))
     untested = np.isinf(own) & (~sure | (known < 0))
     blank = np.array([not text.strip() for text in reading], bool)
-    familiar = nearest <= AMONG * usual[rival]
-    dirt = ~familiar & (blank | (~sure & (nearest > STRANGER_DISTANCE * usual[rival])))
+    familiar = nearest <= INLIER_RATIO * usual[rival]
+    dirt = ~familiar & (blank | (~sure & (nearest > OUTLIER_RATIO * usual[rival])))
     wordy = sure & np.array([text.isalnum() for text in reading], bool)
     like_a_letter = familiar & np.array([text.isalnum() for text in texts])[rival]
     confirmed = familiar & (reading == rival_texts)

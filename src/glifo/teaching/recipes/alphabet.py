@@ -45,8 +45,8 @@ class Alphabet:
 def priors(alphabet: Alphabet, lessons: Sequence[Lesson]) -> Floats:
     """Log odds for each output, which undo what the examples wrongly suggest about how common it is."""
     shown = shown_by(lessons)
-    # Pages without a Q teach that their typeface has none, and its Q would be read as an O.
-    # But where they have no underscore or frame, such a line is likelier to be the paper's.
+    # Raise the odds of common characters that the pages lack, or Q would be read as O. Lower them for absent
+    # underscores and box lines, which are likelier to be rules on the paper.
     odds = dict.fromkeys(EVERYDAY - shown, UNSHOWN_ODDS) | dict.fromkeys(set(RULES) - shown, RULE_ODDS)
     if not EVERYDAY.issubset(alphabet.texts):  # much of the rehearsal was unknown
         odds[UNKNOWN] = UNKNOWN_ODDS

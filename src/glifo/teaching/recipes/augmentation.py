@@ -17,13 +17,13 @@ from glifo.synthesis.examples.strips import MIDDLE_ERROR, SIZE_ERROR
 from glifo.synthesis.ink import blurred, gamma
 from glifo.synthesis.randomness import Random
 
-EVENING = 0.7  # at 1 every character would be set equally often, and at 0 as often as on the page
+BALANCE_EXPONENT = 0.7  # at 1 every character would be set equally often, and at 0 as often as on the page
 GLYPHS_A_LINE = 16
 SPACED_SHARE = 0.2
 PAPER = 40  # the level that leaves room for the paper's own grain
 
 
-def worn(strip: Strip, rng: Random) -> Strip:
+def augment_strip(strip: Strip, rng: Random) -> Strip:
     """Cut again with the detector's errors, in other ink."""
     down = float(np.exp(rng.error(SIZE_ERROR)))
     across, drop, shift = down * rng.gauss(1, 0.025), rng.error(MIDDLE_ERROR), rng.random()
@@ -59,7 +59,7 @@ def _paper(pixels: Pixels) -> int:
     return int(levels[len(levels) // 3])
 
 
-def reset(strips: Sequence[Strip], rng: Random) -> Iterator[Strip]:
+def shuffled_lines(strips: Sequence[Strip], rng: Random) -> Iterator[Strip]:
     """Lines without end, of the strips' own glyphs beside other neighbours. A page shows a rare one beside few."""
     whole = Strip.joined(strips)
     papers = np.repeat([_paper(strip.pixels) for strip in strips], [strip.width for strip in strips])
@@ -68,7 +68,7 @@ def reset(strips: Sequence[Strip], rng: Random) -> Iterator[Strip]:
     lefts, rights = (np.rint(whole.centres + side * halves).clip(0, whole.width).astype(int) for side in (-1, 1))
     usable = np.flatnonzero(whole.legible)
     kinds = np.unique(whole.texts[usable], return_inverse=True)[1]
-    odds = np.cumsum(np.bincount(kinds)[kinds] ** -EVENING).tolist()
+    odds = np.cumsum(np.bincount(kinds)[kinds] ** -BALANCE_EXPONENT).tolist()
     # Spaces are real ones too, or a rule behind the text would come to mean a glyph.
     space = round(np.median((rights - lefts)[usable]) * (1 if whole.traits[:, Trait.FIXED_PITCH].mean() > 0.5 else 0.5))
     gaps = np.flatnonzero(lefts[1:] - rights[:-1] >= space - 1) + 1
@@ -87,7 +87,7 @@ def reset(strips: Sequence[Strip], rng: Random) -> Iterator[Strip]:
         yield Strip(line, whole.texts[chosen], centres, traits, whole.unsure[chosen])
 
 
-def wear_windows(windows: Pixels, rng: Generator) -> Pixels:
+def augment_windows(windows: Pixels, rng: Generator) -> Pixels:
     """Windows (window × row × column) as they might look elsewhere on their page, or on the next."""
     worn = np.empty_like(windows)
     for part in np.array_split(rng.permutation(len(windows)), len(windows) // 128 + 1):

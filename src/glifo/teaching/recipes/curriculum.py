@@ -14,17 +14,18 @@ from glifo.synthesis.examples.rows import UNTAUGHT
 from glifo.synthesis.randomness import Random
 from glifo.teaching.lessons import covering, groups, pieces, shown_by
 from glifo.teaching.recipes.alphabet import Alphabet, priors
-from glifo.teaching.recipes.augmentation import reset, worn
+from glifo.teaching.recipes.augmentation import augment_strip, shuffled_lines
 from glifo.teaching.recipes.rehearsal import rehearsal
 from glifo.teaching.strips import features_of
 
 REHEARSAL_SHARE = 0.2
 FULL_LESSON = 12  # characters: with fewer, as in a single correction, pages get less of a say
-RESET_SHARE = 0.5  # of the examples from pages are their glyphs in another order
+SHUFFLED_SHARE = 0.5  # of the examples from pages are their glyphs in another order
 COLUMNS_A_GLYPH = 24  # a strip with little text takes as long to learn as one with so much
 SAMPLE_A_CLASS = 4
-LOOK_ALIKE = 0.03  # where the built-in model gives a taught shape this chance of being a text, that text is no stranger
-RENAMED = 0.5  # where it gives this chance, the rehearsal's examples of that text would contradict the lesson
+# Above this probability an untaught character resembles a taught one, and is ignored rather than taught as unknown.
+LOOK_ALIKE = 0.03
+RENAMED = 0.5  # above this, the lesson renames that shape, so its rehearsal examples are dropped
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def plan(lessons: Sequence[Lesson], alphabet: Alphabet, count: int, rng: Random)
         if own := [strip for lesson in group for strip in lesson.strips]:
             is_pages = group[0].kind == "page"
             say = np.clip(len(shown_by(group)) / FULL_LESSON, 1 / 4, 1) if is_pages else 1
-            strips += _take(_varied(own, RESET_SHARE * is_pages, rng), count * share * say)
+            strips += _take(_varied(own, SHUFFLED_SHARE * is_pages, rng), count * share * say)
             arrays = rng.arrays()
             some = [piece for strip in covering(own, SAMPLE_A_CLASS, arrays) for piece in pieces(strip)]
             sample += covering(some, SAMPLE_A_CLASS, arrays)
@@ -65,14 +66,14 @@ def plan(lessons: Sequence[Lesson], alphabet: Alphabet, count: int, rng: Random)
 
 def _varied(strips: Sequence[Strip], reset_share: float, rng: Random) -> Iterator[Strip]:
     """Each strip as it is, and then worn copies without end."""
-    others, owed = reset(strips, rng), 0.0
+    others, owed = shuffled_lines(strips, rng), 0.0
     is_first = True
     while True:
         for strip in rng.sample(strips, len(strips)):
-            yield strip if is_first else worn(strip, rng)
+            yield strip if is_first else augment_strip(strip, rng)
             owed += strip.width * reset_share / (1 - reset_share)
             while owed > 0:
-                yield (other := worn(next(others), rng))
+                yield (other := augment_strip(next(others), rng))
                 owed -= other.width
         is_first = False
 

@@ -22,7 +22,7 @@ from glifo.teaching.lessons import groups, ranks
 from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Progress
 from glifo.teaching.recipes.alphabet import Alphabet
-from glifo.teaching.recipes.augmentation import wear_windows
+from glifo.teaching.recipes.augmentation import augment_windows
 from glifo.teaching.recipes.curriculum import REHEARSAL_SHARE, Curriculum
 from glifo.teaching.recipes.kernel import fit_perceptron, wants_kernel
 from glifo.teaching.recipes.networks import EPOCHS, WARMUP, imprint, is_dense, new_network, with_alphabet
@@ -36,7 +36,7 @@ IMPRINTED = 12  # examples a class
 WINDOWS_A_BATCH = 64
 TUNING_RATE, NEW_RATE = 1.5e-3, 3e-3
 DENSE_PASSES = 14  # a new network starts from nothing, and is quick
-LONGEST_STEP = 0.7
+MAX_UPDATE = 0.7
 
 
 def teach_glyph_classifier(
@@ -97,7 +97,7 @@ def _stored(lessons: Sequence[Lesson], classes: dict[str, int], count: int, rng:
     chosen = np.resize(rng.permutation(len(labels)), count)
     repeated = (np.arange(count) >= len(labels)) & (rng.random(count) > CLEAN_SHARE)
     sample = windows[chosen]
-    sample[repeated] = wear_windows(sample[repeated], rng)
+    sample[repeated] = augment_windows(sample[repeated], rng)
     return sample, labels[chosen]
 
 
@@ -118,7 +118,7 @@ def _tune(network: nn.Network, windows: Pixels, labels: Ints, options: TrainingO
         settings = {"optimizer": "sgd", "learning_rate": options.learning_rate}
         if is_dense(network):  # as if each example took its own step: the mean of a batch would take too small a one
             rate = options.learning_rate * WINDOWS_A_BATCH
-            settings |= {"learning_rate": rate, "max_gradient_norm": LONGEST_STEP / min(rate, WINDOWS_A_BATCH)}
+            settings |= {"learning_rate": rate, "max_gradient_norm": MAX_UPDATE / min(rate, WINDOWS_A_BATCH)}
     with suppress(KeyboardInterrupt):
         network.fit(
             examples,

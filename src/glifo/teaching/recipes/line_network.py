@@ -33,8 +33,8 @@ from glifo.teaching.strips import features_of
 ROW_WIDTH, ROWS_A_BATCH = 256, 6
 STRIPS_AT_ONCE = 2000  # bounds the memory of their rows
 FAMILIAR_SHARE = 0.5  # of the taught glyphs: a network that names so many already has the features for the rest
-USUAL_STEPS, MOST_HASTE = 300, 2  # a run of fewer steps takes longer ones, up to this factor
-LONGEST_TUNING_STEP = 0.4  # of plain gradient descent, which would otherwise wreck the features at a textbook rate
+USUAL_STEPS, MAX_RATE_BOOST = 300, 2  # a shorter run raises the learning rate, by at most this factor
+MAX_TUNING_UPDATE = 0.4  # clips plain gradient descent, which would wreck the features at a textbook rate
 FITTED_A_CLASS = 8  # examples from which a new head starts
 RULED_OUT = 1e-3  # a character whose examples get less of a chance names a new shape, and starts afresh
 BLANKS_A_ROW = 10
@@ -66,8 +66,8 @@ def tune_line_network(
         epochs=epochs,
         optimizer="sgd" if options.learning_rate else "adam",
         learning_rate=options.learning_rate
-        or depth.rate * min(max(USUAL_STEPS / (epochs * steps), 1) ** 0.5, MOST_HASTE),
-        max_gradient_norm=options.learning_rate and LONGEST_TUNING_STEP / options.learning_rate,
+        or depth.rate * min(max(USUAL_STEPS / (epochs * steps), 1) ** 0.5, MAX_RATE_BOOST),
+        max_gradient_norm=options.learning_rate and MAX_TUNING_UPDATE / options.learning_rate,
         warmup=WARMUP,
         seed=options.seed,
     )
@@ -151,12 +151,12 @@ def _loss(
     glyphs, count = by_glyph[rows, places], len(rows)
     classes, xs, traits = glyphs[:, 0].astype(int), glyphs[:, 1], glyphs[:, 2:]
     # A peak or a grid is a little off the centre, and the false peaks are the blanks that matter most.
-    slips = rng.standard_normal(count).clip(-2.5, 2.5) * (traits[:, Trait.ADVANCE] * CAP_HEIGHT * 0.06).clip(0.3, 1.5)
-    traits[:, [Trait.LEFT, Trait.RIGHT]] -= slips[:, None] / CAP_HEIGHT
-    lures = np.where(blank > 0, np.maximum(centres, -4) + rng.gumbel(size=centres.shape), -np.inf)
-    asked = lures > np.sort(lures)[:, -BLANKS_A_ROW - 1, None]
+    jitters = rng.standard_normal(count).clip(-2.5, 2.5) * (traits[:, Trait.ADVANCE] * CAP_HEIGHT * 0.06).clip(0.3, 1.5)
+    traits[:, [Trait.LEFT, Trait.RIGHT]] -= jitters[:, None] / CAP_HEIGHT
+    priorities = np.where(blank > 0, np.maximum(centres, -4) + rng.gumbel(size=centres.shape), -np.inf)
+    asked = priorities > np.sort(priorities)[:, -BLANKS_A_ROW - 1, None]
     for side in (-1, 1):  # a grid also asks about the empty cell beside a glyph
-        beside = (xs + slips + side * traits[:, Trait.ADVANCE] * CAP_HEIGHT).clip(0, ROW_WIDTH - 1).astype(int)
+        beside = (xs + jitters + side * traits[:, Trait.ADVANCE] * CAP_HEIGHT).clip(0, ROW_WIDTH - 1).astype(int)
         asked[rows, beside] |= blank[rows, beside] > 0
     blank_rows, blank_xs = np.nonzero(asked)
     upright = 1 - traits[:, Trait.UPSIDE_DOWN]
@@ -165,7 +165,7 @@ def _loss(
         return total, gradients
 
     features = outputs["features"]
-    between = _Interpolation(features, np.append(rows, blank_rows), np.append(xs + slips, blank_xs + 0.5))
+    between = _Interpolation(features, np.append(rows, blank_rows), np.append(xs + jitters, blank_xs + 0.5))
     named = network.names.backpropagate(between.values[:count], classes, sample_weight=upright)
     measured = network.traits.backpropagate(between.values[:count], traits, _traits_loss)
     # Blanks must win against the priors too, or a rule would be read as a row of letters that the pages lack.

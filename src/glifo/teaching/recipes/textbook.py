@@ -22,7 +22,7 @@ from glifo.teaching.lessons import merge
 from glifo.teaching.options import TrainingOptions
 from glifo.teaching.progress import Epoch, Progress
 from glifo.teaching.recipes.alphabet import tiles_of
-from glifo.teaching.recipes.augmentation import wear_windows
+from glifo.teaching.recipes.augmentation import augment_windows
 from glifo.teaching.recipes.kernel import fit_perceptron, wants_kernel
 from glifo.teaching.recipes.networks import new_network, with_alphabet
 from glifo.teaching.sources.drawing import Choice
@@ -65,11 +65,11 @@ def teach_plainly(
             classifier = _new_network(rows.shape[1], len(alphabet), options)
         finished = backpropagate(classifier, rows, labels, options, rng, progress)
     tried = np.resize(np.arange(len(labels)), max(CALIBRATION_WINDOWS, len(labels)))
-    worn = np.concatenate([windows, wear_windows(windows[tried], rng)])
+    worn = np.concatenate([windows, augment_windows(windows[tried], rng)])
     temperature = fit_temperature(classifier.logits(FEATURES[INPUTS](worn)), np.concatenate([labels, labels[tried]]))
     alphabet = (*alphabet, UNKNOWN)
     tiles = tiles_of(choices, start, {text: place for place, text in enumerate(alphabet)})
-    novelty = _horizon(windows, labels)
+    novelty = _fit_novelty(windows, labels)
     model = Model(alphabet, geometry, classifier, INPUTS, temperature, novelty, tiles, tuple(lessons), plain=True)
     return model, finished
 
@@ -121,6 +121,6 @@ def backpropagate(
     return False
 
 
-def _horizon(windows: Pixels, labels: Ints) -> Novelty:
+def _fit_novelty(windows: Pixels, labels: Ints) -> Novelty:
     apart = np.where(labels[:, None] != labels, distances(windows, windows), 1)
     return Novelty(windows, max(NOVELTY_RADIUS * float(np.median(apart.min(axis=1))), LEAST_REACH))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glifo.charsets import CP437
 from glifo.errors import InputError
 from glifo.imaging.opening import open_picture
 from glifo.recognition.model import MAX_WINDOW_SIDE, load
@@ -12,7 +13,6 @@ from glifo.teaching.sources.sheets import cut_cells
 from glifo.teaching.sources.typefaces import Typeface, cell_scores, typeface_of_cells
 
 # Python's codec has control codes where the PC's character generator has pictures.
-CP437 = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼" + bytes(range(32, 255)).decode("cp437").replace("\x7f", "⌂") + " "
 SMALLEST_CELL = 3
 RECOGNISED = 0.25  # of the letters and digits: even a fancy face passes, and a wrong order gets next to none
 

@@ -19,7 +19,7 @@ from glifo.synthesis.faces import BitmapFace, Face, GlyphImage, Pen
 HALF_INK = 128
 CELLS_A_LINE = 16
 _FULL_HEIGHT = frozenset("ABCDEFGHIKLMNOPRSTUVWXYZ0123456789bdhkl")
-_TALL_SHARE = 0.7  # a caseless sheet gives capitals' names to small letters, so the median glyph may be short
+_CAP_HEIGHT_QUANTILE = 0.7  # a caseless sheet gives capitals' names to small letters, so the median glyph may be short
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,4 +111,6 @@ def measure_line(glyphs: Iterable[GlyphImage]) -> tuple[int, int]:
     guides = [glyph for glyph in inked if glyph.text in _FULL_HEIGHT] or [g for g in inked if g.text.isalnum()]
     rows = [np.flatnonzero(g.ink.max(axis=1) >= min(HALF_INK, g.ink.max())) - g.top for g in guides or inked]
     baseline = int(np.quantile([inked_rows[-1] + 1 for inked_rows in rows], 0.5, method="lower"))
-    return baseline, int(np.quantile([baseline - inked_rows[0] for inked_rows in rows], _TALL_SHARE, method="higher"))
+    return baseline, int(
+        np.quantile([baseline - inked_rows[0] for inked_rows in rows], _CAP_HEIGHT_QUANTILE, method="higher")
+    )

@@ -41,14 +41,14 @@ export function toast(message) {
 }
 
 /** Say what went wrong, until the user does something else. `remedies` are buttons, and a line with any stays. */
-export function complain({ message }, ...remedies) {
+export function showError({ message }, ...remedies) {
   if ([...$("problems").children].some((line) => line.firstChild.textContent === message)) return;
   const line = element("p", { className: remedies.length ? "" : "passing" }, element("span", {}, message), ...remedies);
   line.append(element("button", { className: "plain", ariaLabel: "Dismiss", onclick: () => line.remove() }, "×"));
   $("problems").append(line);
 }
 
-export function forgive() {
+export function clearErrors() {
   for (const line of $("problems").querySelectorAll(".passing")) line.remove();
 }
 

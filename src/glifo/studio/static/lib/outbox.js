@@ -1,7 +1,7 @@
 // Edits that the server has not saved yet. The browser keeps them, through an outage and a reload.
 
-import { complain, copy, element } from "./dom.js";
-import { Outage, request } from "./requests.js";
+import { showError, copy, element } from "./dom.js";
+import { NotSaved, Outage, request } from "./requests.js";
 
 const PREFIX = "unsaved "; // with an item for each run of typing, two tabs never write over each other's
 
@@ -21,20 +21,24 @@ export function post(run, edit) {
   }
 }
 
+/** Returns the error of a server that took the edits but could not save them. They stay here too, and work may go on. */
 export async function flush() {
-  while (edits.size) {
-    const [[run, edit]] = edits;
+  const unsaved = new Map();
+  for (let next; (next = [...edits].find(([, edit]) => !unsaved.has(edit))); ) {
+    const [run, edit] = next;
     const { page, accept, ...body } = edit;
     await request("PUT", `pages/${page}/runs/${run}`, { accept }, body).catch((error) => {
+      if (error instanceof NotSaved) return unsaved.set(edit, error);
       if (error instanceof Outage) throw error;
       const rescue = element("button", { onclick: () => copy(body.typed, "what you typed") }, "Copy what you typed");
-      complain({ message: `An edit was not saved: ${error.message}` }, rescue);
+      showError({ message: `An edit was not saved: ${error.message}` }, rescue);
     });
-    if (edits.get(run) !== edit) continue; // the run grew meanwhile
+    if (unsaved.has(edit) || edits.get(run) !== edit) continue; // the run may have grown meanwhile
     edits.delete(run);
     localStorage.removeItem(PREFIX + run);
   }
-  isOnlyHere = false;
+  isOnlyHere &&= unsaved.size > 0;
+  return [...unsaved.values()][0];
 }
 
 addEventListener("beforeunload", (event) => isOnlyHere && event.preventDefault());

@@ -5,6 +5,8 @@ const NOT_SAVED = 507;
 
 /** The server is down or cannot write, so the same request may succeed later. */
 export class Outage extends Error {}
+/** It has done the work, but only in its memory. */
+export class NotSaved extends Outage {}
 
 /** The server refuses it too, but a browser that is still sending never hears why. */
 export const tooLarge = (name, limit) => new Error(`${name}: over the limit of ${limit / 2 ** 20} MB for an upload; use the command line`);
@@ -18,7 +20,7 @@ export async function request(method, path, query = {}, body = undefined) {
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  throw new (response.status === NOT_SAVED ? Outage : Error)(error ?? `The studio failed (${response.status}); its terminal says why.`);
+  throw new (response.status === NOT_SAVED ? NotSaved : Error)(error ?? `The studio failed (${response.status}); its terminal says why.`);
 }
 
 export const ask = async (...details) => (await request(...details)).json();

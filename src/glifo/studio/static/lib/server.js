@@ -1,6 +1,6 @@
 // Keeping in step with the server, which holds all the work.
 
-import { $, complain, element, forgive } from "./dom.js";
+import { $, showError, element, clearErrors } from "./dom.js";
 import { flush, hasUnsaved } from "./outbox.js";
 import { Outage, ask, request } from "./requests.js";
 
@@ -18,16 +18,20 @@ export const onState = (listener) => listeners.push(listener);
 /** Do things one after another, each once all that was typed before it is saved. */
 export function inTurn(work, inOutage = () => {}) {
   const fail = (error) => {
-    if (!(error instanceof Outage)) return complain(error);
+    if (!(error instanceof Outage)) return showError(error);
     $("outage").textContent = `${error.message}. ${hasUnsaved() ? "This browser keeps your edits, and saves them as soon as it can." : ""}`;
     inOutage();
   };
-  return (queue = queue.then(flush).then(work).catch(fail).catch(complain).finally(poll));
+  const proceed = async (refusal) => {
+    await work();
+    if (refusal) throw refusal;
+  };
+  return (queue = queue.then(flush).then(proceed).catch(fail).catch(showError).finally(poll));
 }
 
 /** Do what the user asked for, and show the state after it, whether or not it worked. */
 export function act(work, inOutage) {
-  forgive();
+  clearErrors();
   return inTurn(async () => {
     try {
       await work();

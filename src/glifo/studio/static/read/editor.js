@@ -1,6 +1,6 @@
 // The text: a plain field, whose every change goes to the outbox.
 
-import { $, forgive } from "../lib/dom.js";
+import { $, clearErrors } from "../lib/dom.js";
 import { hasUnsaved, post } from "../lib/outbox.js";
 import { accepted, codePoints, retyped, unchanged } from "./proof.js";
 import { refreshSoon } from "../lib/server.js";
@@ -70,7 +70,7 @@ function send(name, before, { head, tail }, accept) {
   const [start, end] = [codePoints(before, head), codePoints(before, before.length - tail)];
   const typed = field.value.slice(head, field.value.length - tail).toWellFormed();
   post(name, { page: page.key, accept, before: before.toWellFormed(), start, end, typed });
-  forgive();
+  clearErrors();
   refreshSoon();
 }
 

@@ -4,13 +4,12 @@ import struct
 
 import numpy as np
 
+from glifo.charsets import CP437
 from glifo.synthesis.faces import GlyphImage
 from glifo.teaching.sources.bitmap_formats.font import BitmapFont
 
 _MAGIC_1, _HEADER_1, _HEADER_2 = b"\x36\x04", struct.Struct("2xBB"), struct.Struct("<8x6I")
 _HAS_512, _HAS_TABLE_1, _HAS_TABLE_2 = 1, 6, 1
-_PC_SYMBOLS = " ☺☻♥♦♣♠•◘○◙♂♀♪♫☼►◄↕‼¶§▬↨↑↓→←∟↔▲▼"  # Python's cp437 has control codes in their places
-_PC_ORDER = _PC_SYMBOLS + bytes(range(len(_PC_SYMBOLS), 256)).decode("cp437").replace("\x7f", "⌂")
 
 
 def read(content: bytes) -> BitmapFont:
@@ -26,6 +25,6 @@ def read(content: bytes) -> BitmapFont:
     bitmaps = np.frombuffer(content, np.uint8, count * size, start).reshape(count, height, -1)
     inks = np.unpackbits(bitmaps, axis=2)[..., :width] * 255
     # An entry holds single characters, and then sequences that combine into one.
-    texts = [[*singles, *sequences] for singles, *sequences in entries] if table else list(map(list, _PC_ORDER))
+    texts = [[*singles, *sequences] for singles, *sequences in entries] if table else list(map(list, CP437))
     glyphs = [GlyphImage(text, ink, 0, height, width) for ink, own in zip(inks, texts, strict=False) for text in own]
     return BitmapFont(glyphs, height)
