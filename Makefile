@@ -6,8 +6,8 @@ PEERS = $(VENV)/peers
 .PHONY: demo test check bench
 
 demo: $(VENV)/installed
-	@echo "== A screenshot, with no set-up"
-	$(BIN)/glifo read examples/screenshot.png
+	@echo "== A window, with no set-up"
+	$(BIN)/glifo read examples/window.png
 	@echo "== A typeface taught from its glyph sheet"
 	$(BIN)/glifo train examples/typeface --fresh
 	$(BIN)/glifo read -m examples/typeface examples/page.bmp

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from glifo.teaching.training import train
 
 __all__ = ["Document", "GlifoError", "Model", "load", "read", "read_pages", "train"]
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `glifo.nn` costs no OpenCV and `glifo.read` no font tools.
 _HOMES = {

@@ -156,6 +156,22 @@ def test_edits_are_kept_while_the_server_is_down(page, studio, picture):
     assert stored(page, studio) == f"kept\n{TEXT}"
 
 
+def test_the_text_can_be_copied_while_the_disk_is_full(page, picture):
+    def take_but_fail_to_save(route):
+        route.fetch()
+        route.fulfill(status=507, json={"error": "the disk is full"})
+
+    add(page, picture)
+    page.route("**/runs/*", take_but_fail_to_save)
+    page.keyboard.type("kept ")
+    expect(page.locator("#outage")).to_contain_text("the disk is full")
+    click(page, "Copy text")
+    assert copied(page, "Copied 1 page") == f"kept {TEXT}\n"
+    page.unroute_all(behavior="ignoreErrors")
+    expect(page.locator("#outage")).to_be_empty()
+    shows(page, f"kept {TEXT}")
+
+
 def test_unsaved_edits_outlive_a_reload(page, studio, picture):
     add(page, picture)
     page.route("**/runs/*", lambda route: route.abort())

@@ -94,7 +94,7 @@ def _discard(stream: TextIO) -> None:
 @click.group("glifo", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="glifo", message="%(prog)s %(version)s")
 def main() -> None:
-    """OCR that you teach: fixed-pitch text character for character, new typefaces in seconds, handwritten digits."""
+    """OCR that you teach: screens and print character for character, new typefaces in seconds, handwritten digits."""
     # Pillow warns of what glifo either refuses in its own words or does not need, such as damaged metadata.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     for name in ("stdin", "stdout", "stderr"):
