@@ -118,8 +118,9 @@ if __name__ == "__main__":
     write("page.gt.txt", QUIJOTE)
     screenshot(CODE.splitlines()).save(HERE / "screenshot.png", optimize=True)
     write("screenshot.gt.txt", CODE)
-    backup = (f"{line} {zlib.crc32(line.encode()):08x}" for line in KEY)
-    printout(list(backup)).save(HERE / "backup.png", optimize=True)
+    backup = [f"{line} {zlib.crc32(line.encode()):08x}" for line in KEY]
+    printout(backup).save(HERE / "backup.png", optimize=True)
+    write("backup.gt.txt", "\n".join(backup) + "\n")
     for number, listing in enumerate(LISTINGS, 1):
         printout(listing.splitlines()).save(HERE / f"listing-{number}.png", optimize=True)
         write(f"listing-{number}.gt.txt", listing)

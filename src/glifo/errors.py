@@ -60,7 +60,9 @@ class MissingExtraError(GlifoError, ImportError):
 
     @classmethod
     def of(cls, feature: str, extra: str) -> "MissingExtraError":
-        return cls(f'{feature} needs more packages: run pip install ".[{extra}]" in a clone of glifo')
+        return cls(
+            f'{feature} needs more packages: install glifo again with its {extra} extra, as in pip install ".[{extra}]"'
+        )
 
 
 class NotFoundError(GlifoError):

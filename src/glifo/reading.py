@@ -91,7 +91,7 @@ class Reader:
 def _region(sides: tuple[int, int, int, int] | None) -> Box | None:
     if sides is None:
         return None
-    whole = tuple(map(int, sides))
+    whole = () if isinstance(sides, str) else tuple(map(int, sides))
     if len(whole) != len(Box._fields) or not (0 <= whole[0] < whole[2] and 0 <= whole[1] < whole[3]):
         raise UsageError("a region is left,top,right,bottom in pixels, with right past left and bottom below top")
     return Box(*whole)

@@ -17,12 +17,11 @@ SOURCES_NAMED = 8  # of each kind
 @click.argument("model", default="print")
 def info(model: str) -> None:
     """Describe a model: a path, or a built-in name (print, digits)."""
-    from glifo.files import MEGABYTE
     from glifo.recognition.model import load, model_path_of
     from glifo.storage import version_of
 
     loaded, path = load(model), model_path_of(model)
-    file = f"{path} ({path.stat().st_size / MEGABYTE:.1f} MB, format version {version_of(path)})"
+    file = f"{path} ({path.stat().st_size / 1e6:.1f} MB, format version {version_of(path)})"
     for name, value in [("file", file), *_describe(loaded)]:
         click.echo(f"{name + ':':13}{printable(value)}")
 

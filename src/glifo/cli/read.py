@@ -28,7 +28,7 @@ def parse_region(context: click.Context, parameter: click.Parameter, value: str 
 @click.option("--pages", metavar="1-3,7,10-", help="Only these pages of a PDF or TIFF.")
 @click.option("--region", metavar="L,T,R,B", callback=parse_region, help="Only this part of the picture, in pixels.")
 @click.option("--line-numbers/--no-line-numbers", default=True, help="Keep (default) or drop a column that counts up.")
-@click.option("--charset", metavar="CHARS", help="Characters, ranges, or digits, hex, base32, base64, mrz, ascii.")
+@click.option("--charset", metavar="CHARS", help="Characters, ranges and names joined by +: digits+.,-")
 @click.option("--pattern", metavar="REGEX", help="A regular expression that each line must match.")
 @click.option("--check", type=click.Choice(["mrz"], False), help="Repair passport zones by their check digits.")
 @click.option("--strict", is_flag=True, help="Exit with status 7 where any doubt remains.")

@@ -69,6 +69,7 @@ def train(
     Where the model file exists, teaching adds to it.
     """
     from glifo.cli.watching import Watcher
+    from glifo.recognition.model import load
     from glifo.teaching import plotting, training
     from glifo.teaching.progress import Interrupted
 
@@ -78,7 +79,9 @@ def train(
     watcher = Watcher()
     with locked(target, on_wait=lambda: say(f"waiting for another run that is teaching {target}")):
         if saved := _saved(target, fresh):
-            say(f"going on from {target}; --fresh would start again")
+            if model and load(model).reads_handwriting != saved.reads_handwriting:
+                raise ContradictionError(f"{target}: is another kind of model than {model}; add --fresh, or change -o")
+            say(f"going on from {target}{f', and not from {model}' * bool(model)}; --fresh would start again")
         try:
             with watcher:
                 taught = training.train(*sources, start=saved or model, progress=watcher, **options)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any
 
@@ -91,9 +91,9 @@ class Gaussian(Kernel):
     """exp(−gamma · |x − z|²). A gamma of None is 1 / (features × variance)."""
 
     gamma: float | None = None
-    centre: float | Sequence[float] = 0.0
+    centre: float | Sequence[float] = field(default=0.0, repr=False)
     """Subtracted from each sample. No distance changes, but float32 would lose those of data far from zero."""
-    float64: bool = False
+    float64: bool = field(default=False, repr=False)
     """For samples that lie too many of the kernel's widths apart for any one centre."""
 
     def __post_init__(self) -> None:

@@ -63,15 +63,22 @@ def refuse_contradictions(model: Model, options: TrainingOptions) -> None:
 
 def report_misreadings(model: Model, choices: list[Choice], progress: Progress) -> None:
     for choice in choices:
-        typeface, wrong = choice.typeface, _misreadings(model, choice)
+        source, readings = choice.typeface.source, _misreadings(model, choice)
+        wrong, rare = (
+            [f"{text}→{reading}" for text, reading in readings if (text in choice.rare) == is_rare]
+            for is_rare in (False, True)
+        )
         if wrong:
             advice = "try more --epochs, another --learning-rate, or a narrower --charset"
-            message = f"the model misreads {len(wrong)} of the glyphs of {typeface.source}: {listed(wrong)}; {advice}"
+            message = f"the model misreads {len(wrong)} of the glyphs of {source}: {listed(wrong)}; {advice}"
             progress(Note(message, warning=True))
+        if rare:
+            advice = "name those that you need in --charset, which teaches them as often as ASCII"
+            progress(Note(f"{len(rare)} rarer glyphs are misread when they stand alone, as in {rare[0]}; {advice}"))
 
 
-def _misreadings(model: Model, choice: Choice) -> list[str]:
-    """Each text that the model takes for another when it is drawn alone and without wear, as "text→reading"."""
+def _misreadings(model: Model, choice: Choice) -> list[tuple[str, str]]:
+    """Each text that the model takes for another when it is drawn alone and without wear, and that other."""
     face, wanted = choice.typeface.faces[0], set(choice.texts)
     if not (cells := choice.typeface.cells):
         # A glyph classifier's window is scaled by the pitch, which such cells lack.
@@ -80,7 +87,7 @@ def _misreadings(model: Model, choice: Choice) -> list[str]:
         cells = cells_of(face, texts)
     readings = [model.alphabet[best] for best in cell_scores(cells, model).argmax(axis=1)]
     return [
-        f"{text}→{reading.strip() or 'nothing'}"
+        (text, reading.strip() or "nothing")
         for text, reading in dict.fromkeys(zip(cells.texts, readings, strict=True))
         if text in wanted and SHAPES.get(text, text) != SHAPES.get(reading, reading)
     ]
