@@ -16,7 +16,7 @@ from glifo.files import MEGABYTE
 from glifo.kernel import Gaussian, Perceptron
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.lesson import Lesson
-from glifo.recognition.model import NOTHING, Model, locate
+from glifo.recognition.model import NOTHING, Model, model_path_of
 from glifo.recognition.naming.voting import OTHER, SIGNS
 from glifo.recognition.windows.gradients import gradients
 from glifo.recognition.windows.isolating import DIGIT_WINDOW, isolated
@@ -100,7 +100,9 @@ def _located(scene: Scene, rng: Random) -> Glyphs:
 @click.command()
 @click.argument("mnist", type=click.Path(exists=True, path_type=Path))
 @click.option("--examples", default=EXAMPLES, help="Glyphs to draw, beside MNIST's own.")
-@click.option("-o", "--output", type=Path, default=locate("digits"), help="By default, the built-in model's own file.")
+@click.option(
+    "-o", "--output", type=Path, default=model_path_of("digits"), help="By default, the built-in model's own file."
+)
 def main(mnist: Path, examples: int, output: Path) -> None:
     """Build the digits model. MNIST is its train-images-idx3-ubyte.gz, with the labels beside it."""
     cv2.setNumThreads(1)

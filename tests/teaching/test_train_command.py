@@ -7,11 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from teachable import EXAMPLES, QUIJOTE, copy_example, font_file, run, write_sheet
 
 import glifo
-from glifo.cli import main
 from glifo.teaching.progress import Epoch, Interrupted
 
 QUICK = ("--plain", "--epochs", 3)
@@ -196,5 +194,5 @@ def test_info_describes_a_model(sheet):
 
 def test_a_start_of_another_kind_than_the_saved_model_is_refused(tmp_path):
     glifo.load("print").save(target := tmp_path / "mine.bin")
-    done = CliRunner().invoke(main, ["train", str(write_sheet(tmp_path, "ab")), "-m", "digits", "-o", str(target)])
-    assert (done.exit_code, "another kind of model" in done.stderr) == (2, True)
+    done = run("train", write_sheet(tmp_path, "ab"), "-m", "digits", "-o", target)
+    assert_refused(done, 2, "another kind of model")
