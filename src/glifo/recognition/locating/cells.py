@@ -17,7 +17,7 @@ from glifo.layout.grids import find_grids
 from glifo.layout.grids.lattice import Lattice
 from glifo.layout.levelling import level
 from glifo.layout.phrases import Phrases
-from glifo.numerics import log_softmax, mean_by
+from glifo.numerics import log_softmax, mean_by, ranks_in_runs
 from glifo.recognition.alphabets import CAPITAL_HIGH, DIGIT, WORDY, among, kinds_of
 from glifo.recognition.locating.strips import possible, read_places
 from glifo.recognition.model import Model
@@ -96,7 +96,9 @@ class _GridReader:
         empty, sure = np.flatnonzero(asked), np.count_nonzero(own.confidences * own.certainties > SURE_STRIP)
         distances = abs(self.cells.flat[empty] - self.cells.flat[numbers].mean())
         asked[empty[distances.argsort()[MOST_ASKED * (1 + sure) :]]] = False
-        asked[numbers], light[numbers], owners[numbers] = ~is_settled, own.light, np.arange(len(own))
+        holders = self._holders(own, numbers)
+        held = numbers[holders]
+        asked[held], light[held], owners[held] = ~is_settled[holders], own.light[holders], holders
         places = np.flatnonzero(asked[:count])
         found, owners = self._read(self.cells.flat[places], light[places]), owners[places]
 
@@ -105,7 +107,7 @@ class _GridReader:
             LINE_READING_WEIGHT * own.scores[first] + (1 - LINE_READING_WEIGHT) * found.scores[again]
         )
         found.line_odds[again], found.finders[again] = own.line_odds[first], Finder.LINE
-        rest, offered = np.delete(np.arange(len(own)), first), possible(found, self.model)
+        rest, offered = np.setdiff1d(holders, first), possible(found, self.model)
         numbers = np.append(numbers[rest], places[offered])
         order = numbers.argsort(kind="stable")
         glyphs, cells = Glyphs.joined([own[rest], found[offered]])[order], self.cells.flat[numbers[order]]
@@ -115,6 +117,11 @@ class _GridReader:
             spaced=np.where(glyphs.fixed_pitch > 0.5, abs(np.diff(cells, prepend=np.inf)) > 1, glyphs.spaced),
             finders=glyphs.finders | Finder.GRID,
         )
+
+    def _holders(self, own: Glyphs, numbers: Ints) -> Ints:
+        """A cell holds one glyph: of two, that with the stronger centre. The other is half of a broken letter."""
+        order = np.lexsort((-own.centre_odds, numbers))
+        return np.sort(order[ranks_in_runs(numbers[order]) == 0])
 
     def _numbers(self, cells: Array) -> Ints:
         """The place of the nearest among `self.cells`, or the one past the last."""

@@ -9,6 +9,7 @@ from glifo.detection.detector import built_in_detector, vote
 from glifo.detection.tracing import text_boxes, trace_lines, within_budget
 from glifo.detection.view import View
 from glifo.layout.glyphs import Glyphs
+from glifo.numerics import overlapping_pairs
 from glifo.recognition.locating.strips import read_lines
 from glifo.recognition.model import Model
 
@@ -54,4 +55,9 @@ def _are_named(glyphs: Glyphs, model: Model) -> Mask:
 
 
 def _merit(glyphs: Glyphs, model: Model) -> float:
-    return float(_are_named(glyphs, model) @ (glyphs.confidences**2 * (1 - glyphs.upside_down))) + FREE_GLYPHS
+    """About how many glyphs are read well. Ink that several strips have read counts once."""
+    glyphs = glyphs[_are_named(glyphs, model)]
+    xs, ys, reach = glyphs.centres.real, glyphs.centres.imag, glyphs.advances / 4
+    pairs = overlapping_pairs(xs - reach, ys - reach, xs + reach, ys + reach)
+    readings = 1 + np.bincount(np.append(*pairs), minlength=len(glyphs))
+    return float(np.sum(glyphs.confidences**2 * (1 - glyphs.upside_down) / readings)) + FREE_GLYPHS
