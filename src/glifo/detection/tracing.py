@@ -1,8 +1,9 @@
 """Join the detector's votes into lines. Lengths are in cap heights."""
 
+import cv2
 import numpy as np
 
-from glifo.arrays import Floats, Ints
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.detection.detector import Votes
 from glifo.detection.lines import Midline
 from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, run_starts
@@ -13,6 +14,7 @@ KNOT_SPACING = 7  # between the points of a bent line
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
 FEWEST_VOTES = 2  # a lone vote is noise, unless it is the picture's only one
 WORD_LENGTH, BOX_REACH = 5, 0.7  # of each box that reports unread text: its length, and half its height
+FAINTEST_INK, SMALLEST_INK = 16, 6  # of a crop, in grey levels and in pixels of height
 LIKELY, UNLIKELY_COLUMNS = 2.0, 120_000  # log odds, and the strips of about three full pages
 LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from text about twice this long would
 STEADY_SIZE = 400.0  # the like of LEVEL_BIAS for the cap height: it holds a line to one size
@@ -55,6 +57,16 @@ def trace_lines(votes: Votes) -> list[Midline]:
             curve[[0, -1]] += np.outer(ends[line] - curve[[0, -1], 0], (1, slopes[line]))
         traced.append(Midline(curve, sizes, bool(light[line] > 0), float(odds[line])))
     return traced
+
+
+def line_around_ink(grey: Pixels) -> list[Midline]:
+    """For a crop: the line whose capitals are as high as all of its ink. None if it has no ink."""
+    levels = grey.astype(int) - np.bincount(grey.ravel()).argmax()
+    left, top, width, height = cv2.boundingRect((abs(levels) > max(abs(levels).max() / 2, FAINTEST_INK)).view(np.uint8))
+    if height < SMALLEST_INK:
+        return []
+    ends = np.add(left, (-LINE_MARGIN * height, width + LINE_MARGIN * height))
+    return [Midline(np.column_stack([ends, [top + height / 2] * 2]), np.full(2, height), bool(levels.sum() > 0))]
 
 
 def within_budget(lines: list[Midline]) -> tuple[list[Midline], list[Midline]]:
