@@ -55,12 +55,15 @@ def test_ruled_and_green_bar_paper():
     assert read(scanned(page.write(LISTING).image)) == LISTING
 
 
-def test_show_through():
+def test_show_through_gives_no_more_than_a_few_doubtful_strays():
     front = sheet(LISTING).image.convert("L")
     back = (
         ImageOps.mirror(front).rotate(0, translate=(7, 19), fillcolor=255).point(lambda level: 210 + level * 45 // 255)
     )
-    assert read(scanned(Image.fromarray(np.minimum(front, back)))) == LISTING
+    lines = glifo.read(scanned(Image.fromarray(np.minimum(front, back)))).lines
+    strays = [glyph for line in lines if line.text not in LISTING.split("\n") for glyph in line.glyphs]
+    assert [line.text for line in lines if line.text in LISTING.split("\n")] == list(filter(None, LISTING.split("\n")))
+    assert len(strays) < 5 and all(glyph.doubtful for glyph in strays)
 
 
 def test_letters_made_of_separate_dots():

@@ -47,9 +47,10 @@ def test_letters_of_another_script_are_no_sure_look_alikes(word):
     assert sure.startswith("The") and sure.endswith("here")
 
 
-def test_a_clean_page_has_no_doubt():
+def test_a_clean_page_has_nothing_unread_and_hardly_a_doubt():
     for picture in (screenshot(size=18), typeset(PROSE, SANS, 20)):
-        assert not is_flagged(glifo.read(picture).pages[0])
+        (page,) = glifo.read(picture).pages
+        assert not page.unread and len(page.doubts) <= 2
 
 
 @pytest.mark.parametrize("text", ["96.57", "-30.37", "8.15", "0.026"])

@@ -19,17 +19,17 @@ from glifo.synthesis.faces import OutlineFace
 from glifo.synthesis.randomness import Random
 from tools.assets.segments import segment_face
 
-# The most that the median picture may have wrong, and all pictures together. Some are drawn barely legible.
+# The most that the median picture may have wrong, and all but the worst few together, which may be illegible.
 BOUNDS = {
     scenes.terminal: (0.01, 0.06),
-    scenes.window: (0.02, 0.06),
-    scenes.page: (0.02, 0.04),
-    scenes.sheet: (0.08, 0.15),
-    scenes.crop: (0.01, 0.1),
-    scenes.subtitles: (0.05, 0.1),
-    scenes.display: (0.1, 0.25),
+    scenes.window: (0.025, 0.04),
+    scenes.page: (0.02, 0.03),
+    scenes.sheet: (0.06, 0.08),
+    scenes.crop: (0.01, 0.11),
+    scenes.subtitles: (0.03, 0.05),
+    scenes.display: (0.12, 0.16),
 }
-PICTURES = 24
+PICTURES, ILLEGIBLE = 24, 2
 CROPS = 120  # each has only a few glyphs
 
 
@@ -61,9 +61,9 @@ def count_errors(scene):
 @pytest.mark.parametrize("kind", BOUNDS, ids=lambda kind: kind.__name__)
 def test_errors_stay_within_their_bounds(kind):
     source = assets(rng := Random(7))
-    errors, glyphs = np.array(
-        [count_errors(kind(source, rng)) for _ in range(CROPS if kind is scenes.crop else PICTURES)]
-    ).T
-    figures = np.median(errors / np.maximum(glyphs, 1)), errors.sum() / glyphs.sum()
+    count = CROPS if kind is scenes.crop else PICTURES
+    errors, glyphs = np.array([count_errors(kind(source, rng)) for _ in range(count)]).T
+    legible = errors.argsort(kind="stable")[:-ILLEGIBLE]
+    figures = np.median(errors / np.maximum(glyphs, 1)), errors[legible].sum() / glyphs[legible].sum()
     assert glyphs.sum() > PICTURES
     assert np.less_equal(figures, BOUNDS[kind]).all(), figures

@@ -15,7 +15,7 @@ from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.nn import Network
 from glifo.numerics import extents, mean_by, overlapping_pairs, quantile
-from glifo.recognition.alphabets import WORDY, kinds_of
+from glifo.recognition.alphabets import WORDY, among, kinds_of
 from glifo.recognition.model import Model
 from glifo.recognition.verification.candidates import Candidates
 from glifo.recognition.verification.features import describe
@@ -83,8 +83,21 @@ def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
     verdicts = built_in_verifier().predict(describe(candidates, grey))
     chances[:, ~candidates.are_obvious] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    chances = np.maximum(chances, candidates.confidences * _end_clear_words(candidates, grey.shape[1]))
     is_taught = model.lessons and isinstance(model.geometry, Geometry)
     return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
+
+
+def _end_clear_words(candidates: Candidates, width: int) -> Mask:
+    """Letters and stops at the end of a phrase of obvious text, with room after them.
+
+    Most drawn lines run off their panel, so the verifier takes a last r for the half of an n far too readily.
+    """
+    glyphs, names, alphabet = candidates.glyphs, candidates.names, candidates.model.alphabet
+    is_last = np.diff(candidates.phrases, append=-1) != 0
+    goes_on = np.roll(candidates.are_obvious, 1) & (np.diff(candidates.words, prepend=-1) == 0)
+    has_room = glyphs.boxes[:, 2] < width - glyphs.cap_heights / 4
+    return np.asarray(is_last & goes_on & has_room & (WORDY[kinds_of(alphabet)] | among(alphabet, ".,:!?"))[names])
 
 
 def _taught_words(candidates: Candidates) -> Floats:
