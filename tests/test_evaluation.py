@@ -108,6 +108,7 @@ def transcribed(tmp_path, monkeypatch):
     [
         ("one Two\n  six", "one Two six", (), DoubtCounts(right_words=3, doubted_right_words=1)),
         ("one two six", "ONe tvo six", (), DoubtCounts(wrong_words=2, doubted_wrong_words=1, right_words=1)),
+        ("one two six", "six one two", (), DoubtCounts(right_words=3)),
         ("pay 96.57", "pay 9657", (), DoubtCounts(wrong_words=1, right_words=1, silently_wrong_pages=1)),
         ("pay 9657", "pay 96 57", (), DoubtCounts(wrong_words=2, right_words=1, silently_wrong_pages=1)),
         ("one two six", "one six", (), DoubtCounts(right_words=2, silently_wrong_pages=1)),
