@@ -29,7 +29,8 @@ SAME_GLYPH = 0.45  # two centres nearer than this share of their advances
 MISPLACED, MISSIZED = 0.12, 0.13
 # Many glyphs look the same upside down, so even an inverted strip averages only this probability.
 SURELY_UPSIDE_DOWN = 0.4
-HAND_SIZES = (1, 0.85, 1.15)  # handwriting has no one size, so each line is read at several, and the best is kept
+# Handwriting has no one size, so a line with a glyph that is not sure is read at others too, and the best is kept.
+SURE_HAND, HAND_SIZES = 0.9, (0.85, 1.15)
 HAND_REACH = 2  # cap heights beyond the ends of its lines, where the detector may lose a faint pencil
 # A lone glyph says little of its size. The likeliest few that are not read surely are tried at others.
 LONE_WIDTH, SURE_ALONE, MOST_LONE, LONE_SIZES = 4.5 * CAP_HEIGHT, 0.95, 4, (0.8, 0.6)
@@ -51,7 +52,7 @@ class _Positions(NamedTuple):
 def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyphs:
     """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
     if model.reads_handwriting:
-        lines = [line.lengthened(HAND_REACH).adjusted(0, size) for line in lines for size in HAND_SIZES]
+        lines = [line.lengthened(HAND_REACH) for line in lines]
     glyphs, traits = _find(pyramid, lines, model.locator)
     weights = glyphs.confidences * (glyphs.classes > 0)
     drops, sizes = (mean_by(traits[:, each], glyphs.strips, weights) for each in (Trait.DROP, Trait.SIZE))
@@ -67,6 +68,9 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
     again += [
         line.adjusted(0, size) for line in nlargest(MOST_LONE, lone, lambda line: line.odds) for size in LONE_SIZES
     ]
+    if model.reads_handwriting:
+        unsure = np.unique(glyphs.strips[glyphs.confidences < SURE_HAND]).tolist()
+        again += [lines[each].adjusted(0, size) for each in unsure for size in HAND_SIZES]
     if again:
         glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
     glyphs = classify(glyphs, pyramid, model)

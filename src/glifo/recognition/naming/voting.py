@@ -66,7 +66,7 @@ def combined_scores(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
 
 
 def best_readings(glyphs: Glyphs, model: Model) -> Glyphs:
-    """Each line was read at several sizes. Only the surest stays, and whole, or a digit would be lost or doubled."""
+    """Of a line read at several sizes only the surest stays, and whole, or a digit would be lost or doubled."""
     glyphs = glyphs[np.isin(glyphs.classes, model.blanks, invert=True) & (np.exp(glyphs.scores).sum(axis=1) > 1 / 2)]
     if not len(glyphs):
         return glyphs
