@@ -1,5 +1,7 @@
 """Layout by itself, on glyphs that are placed to order."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,6 +51,15 @@ def test_a_grid_keeps_its_indents_when_it_is_turned_and_shaken(indents, turn, no
     text = "\n".join(" " * indent + "value = compute(first, second)" for indent in [0, *indents])
     glyphs = placed(text + "\n\nreturn value", turn, noise)
     assert [text_of(block, glyphs) for block in arrange(glyphs, ALPHABET)] == [text + "\n\nreturn value"]
+
+
+def test_square_tiles_keep_their_rows_when_one_is_located_badly():
+    text = "HIGH SCORE\n\nLEVEL ONE\nLEVEL TWO\n\n\n\nLIVES TEN\n\n\n\nTIME LEFT\n\nGAME OVER"
+    glyphs = placed(text)
+    centres = glyphs.centres.real + 1j * (glyphs.centres.imag / 2 - 0.8 * (glyphs.strips == 1))
+    boxes = np.column_stack([centres.real - 4, centres.imag - 4, centres.real + 4, centres.imag + 4])
+    glyphs = replace(glyphs, centres=centres, downs=glyphs.downs * 0.7, framings=glyphs.framings * 0.7, boxes=boxes)
+    assert [text_of(block, glyphs) for block in arrange(glyphs, ALPHABET)] == [text]
 
 
 @SEEDED

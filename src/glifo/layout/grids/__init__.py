@@ -143,7 +143,7 @@ def _row_numbers(middles: Floats, cap_height: float, pitch: float) -> tuple[Ints
     if not len(steps):
         return np.zeros(1, int), USUAL_LINE_HEIGHT * cap_height
     least = quantile(steps, 0.2)
-    if pitch > SQUARE * cap_height and abs(least / pitch - round(least / pitch)) < IN_PHASE / 2:  # a game's tiles
+    if pitch > SQUARE * cap_height and np.median(off_whole(steps / pitch)) < IN_PHASE / 2:  # a game's tiles
         least = pitch
     elif least > NEIGHBOURING_ROWS * cap_height:
         least /= round(least / (USUAL_LINE_HEIGHT * cap_height))

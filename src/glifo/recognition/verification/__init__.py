@@ -85,7 +85,7 @@ def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     chances[:, ~candidates.are_obvious] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
     chances = np.maximum(chances, candidates.confidences * _end_clear_words(candidates, grey.shape[1]))
     is_taught = model.lessons and isinstance(model.geometry, Geometry)
-    return np.maximum(chances, _taught_words(candidates)) if is_taught else chances
+    return np.asarray(np.maximum(chances, _taught_words(candidates)) if is_taught else chances)
 
 
 def _end_clear_words(candidates: Candidates, width: int) -> Mask:
