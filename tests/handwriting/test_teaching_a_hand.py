@@ -7,7 +7,7 @@ from teachable import EXAMPLES, run
 
 import glifo
 from glifo.files import MEGABYTE
-from glifo.recognition.model import locate
+from glifo.recognition.model import model_path_of
 from glifo.synthesis.assets import Assets
 from tools import digits as recipe
 
@@ -35,7 +35,7 @@ def test_the_example_reads_exactly():
 
 def test_the_built_in_model_is_a_small_kernel_perceptron():
     assert glifo.load("digits").classifier_kind == "kernel"
-    assert locate("digits").stat().st_size < 6 * MEGABYTE
+    assert model_path_of("digits").stat().st_size < 6 * MEGABYTE
 
 
 @pytest.mark.filterwarnings("error")
