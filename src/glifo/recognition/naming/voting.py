@@ -58,8 +58,9 @@ def combined_scores(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
         letters = opinions[OTHER] * (1 - chances @ (taught & ~np.char.isdigit(alphabet)))
         chances[_in_words(glyphs, letters, large)] = alphabet == OTHER
         best = chances.argmax(axis=1)
-        # The teeth of a comb look like 1s, so these alone make no number of a line that the detector doubts.
-        is_digit = ~np.isin(alphabet, [*small, OTHER])[best] & ((alphabet[best] != "1") | (glyphs.line_odds > 0))
+        # The teeth of a comb look like 1s, so a row of these alone is no number where the detector doubts the line.
+        may_be_comb = (glyphs.line_odds <= 0) & (np.bincount(glyphs.strips)[glyphs.strips] > 1)
+        is_digit = ~np.isin(alphabet, [*small, OTHER])[best] & ~((alphabet[best] == "1") & may_be_comb)
         in_number = np.bincount(glyphs.strips, is_digit)[glyphs.strips] > 0
         chances[~in_number] = alphabet == OTHER
     return np.asarray(np.log(np.maximum(chances, LEAST_CHANCE)), np.float32)
