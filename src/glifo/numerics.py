@@ -56,6 +56,14 @@ def run_means(rows: Floats, labels: Ints) -> Floats:
     return np.asarray(np.add.reduceat(rows, run_starts(labels)) / np.bincount(labels)[:, None].astype(rows.dtype))
 
 
+def sums_around(values: Array, ordered: Ints, reach: int) -> tuple[Array, Ints]:
+    """Each value's sum with up to `reach` on each side that have its label, and their count. Labels must be sorted."""
+    so_far, places = np.append(0, values.cumsum()), np.arange(len(values))
+    firsts = np.maximum(places - reach, np.searchsorted(ordered, ordered))
+    lasts = np.minimum(places + reach + 1, np.searchsorted(ordered, ordered, side="right"))
+    return so_far[lasts] - so_far[firsts], lasts - firsts
+
+
 def nearest(ordered: Array, values: Array) -> Ints:
     """For each value, the place of the nearest in a sorted array."""
     return np.asarray(np.searchsorted((ordered[1:] + ordered[:-1]) / 2, values))
@@ -77,6 +85,11 @@ def extents(lows: Array, highs: Array, labels: Ints) -> tuple[Array, Array]:
     order = labels.argsort(kind="stable")
     starts = run_starts(labels[order])
     return np.minimum.reduceat(lows[order], starts), np.maximum.reduceat(highs[order], starts)
+
+
+def boxes_by(boxes: Floats, labels: Ints) -> Floats:
+    """The box around each label's boxes. No label may be skipped."""
+    return np.hstack(extents(boxes[:, :2], boxes[:, 2:], labels))
 
 
 def overlapping_pairs(lefts: Floats, tops: Floats, rights: Floats, bottoms: Floats) -> tuple[Ints, Ints]:

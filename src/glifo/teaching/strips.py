@@ -10,7 +10,7 @@ from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Glyphs
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import LineNetwork, Trait, features_at
-from glifo.recognition.locating.strips import COLUMNS_AT_ONCE, STRIP_GAP
+from glifo.recognition.locating.strips import STRIP_GAP, strip_batches
 from glifo.recognition.naming import windows_of
 from glifo.recognition.windows import Geometry, Isolated
 
@@ -22,8 +22,7 @@ def features_of(strips: Sequence[Strip], network: LineNetwork) -> Floats:
 
 def features_along(strips: Sequence[Pixels], columns: Sequence[Floats], network: LineNetwork) -> Floats:
     parts = [np.empty((0, network.names.input_size), np.float32)]
-    batches = np.cumsum([strip.shape[1] + STRIP_GAP for strip in strips]) // COLUMNS_AT_ONCE
-    for batch in filter(len, np.split(np.arange(len(strips)), np.flatnonzero(np.diff(batches)) + 1)):
+    for batch in strip_batches([strip.shape[1] for strip in strips]):
         levels = [np.pad(evened(strips[each]), ((0, 0), (STRIP_GAP // 2, STRIP_GAP // 2))) for each in batch]
         starts = np.cumsum([STRIP_GAP // 2, *(each.shape[1] for each in levels)])
         centres = np.concatenate([columns[each] + start for each, start in zip(batch, starts, strict=False)])

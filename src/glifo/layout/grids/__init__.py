@@ -10,7 +10,16 @@ from glifo.blocks import Cell
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.levelling import fit_within, surface_terms
 from glifo.layout.phrases import Phrases
-from glifo.numerics import components, extents, mean_by, off_whole, overlapping_pairs, quantile, within_ratio
+from glifo.numerics import (
+    components,
+    extents,
+    mean_by,
+    off_whole,
+    overlapping_pairs,
+    quantile,
+    sums_around,
+    within_ratio,
+)
 
 SHORT = 3  # glyphs: so few may belong to a grid whatever type they seem to be in
 SAME_PITCH, SAME_SIZE = 1.09, 1.35  # ratios
@@ -123,10 +132,8 @@ def _without_strays(phrases: Phrases, members: Ints, pitch: float) -> Ints:
 
 def _drift(along: Floats, groups: Ints) -> Floats:
     """How far each glyph's neighbours lie off their columns. A false glyph between two cells hardly moves it."""
-    places, so_far = np.arange(len(along)), np.append(0, np.exp(2j * np.pi * along).cumsum())
-    firsts = np.maximum(places - DRIFT_NEIGHBOURS, np.searchsorted(groups, groups))
-    lasts = np.minimum(places + DRIFT_NEIGHBOURS + 1, np.searchsorted(groups, groups, side="right"))
-    return np.asarray(np.unwrap(np.angle(so_far[lasts] - so_far[firsts])) / (2 * np.pi))
+    sums, _ = sums_around(np.exp(2j * np.pi * along), groups, DRIFT_NEIGHBOURS)
+    return np.asarray(np.unwrap(np.angle(sums)) / (2 * np.pi))
 
 
 def _unwrapped(offsets: Floats, counts: Ints) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats
 from glifo.layout.arrangement import Arrangement
-from glifo.numerics import nearest
+from glifo.numerics import nearest, sums_around
 
 # A grid of one row leaves the others at their usual distance.
 LATTICE_STIFFNESS = np.array([1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1])
@@ -35,10 +35,8 @@ class Lattice:
         middle, reach = cells.mean(), max(abs(cells - cells.mean()).max(), 1)
         terms, strays = _terms((cells - middle) / reach), centres - _rigid(cells, *block.cell)
         coefficients = np.linalg.solve(terms.T @ terms + np.diag(LATTICE_STIFFNESS), terms.T @ strays)
-        so_far, places = np.append(0, (strays - terms @ coefficients).cumsum()), np.arange(len(cells))
-        firsts = np.maximum(places - SMOOTHED_OVER, np.searchsorted(block.rows, block.rows))
-        lasts = np.minimum(places + SMOOTHED_OVER + 1, np.searchsorted(block.rows, block.rows, side="right"))
-        shifts = (so_far[lasts] - so_far[firsts]) / (lasts - firsts + 1)
+        sums, counts = sums_around(strays - terms @ coefficients, block.rows, SMOOTHED_OVER)
+        shifts = sums / (counts + 1)
         # On a screen they are nothing but the errors of the glyphs' centres, and would set equal glyphs apart.
         shifts *= max(1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (np.mean(abs(shifts) ** 2) + 1e-9), 0)
         return cls(*block.cell, middle, reach, coefficients, cells, shifts)

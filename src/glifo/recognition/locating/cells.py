@@ -25,9 +25,7 @@ from glifo.recognition.naming import classify
 
 FEWEST_GLYPHS = 4  # fewer show no lattice
 SURELY_FIXED, FIXED_FIGURES = 0.75, 0.9  # figures keep a pitch in any type, so a column of them must be surer
-FEWEST_ALPHANUMERICS = (
-    3  # letters and digits in a strip. With fewer, the grid knows its size and baseline better than it does
-)
+FEWEST_ALPHANUMERICS = 3  # in a strip. With fewer, the grid knows its size and baseline better than it does
 SURE_GLYPH, SURE_STRIP = 0.99, 0.95  # in a glyph's confidence, and in a strip's mean
 MISFRAMED = 0.1  # how far a strip's size may be from the grid's, as a share
 NEAR_ROWS, NEAR_COLUMNS = 2, 4  # beyond the grid's text; a run of ink that starts there is followed to its end

@@ -46,9 +46,8 @@ def _read(grey: Pixels, quarters: int, model: Model) -> Attempt:
     view = View.of(grey, quarters)
     votes, is_sideways = vote(view.pyramid, built_in_detector())
     lines, skipped = within_budget(trace_lines(votes))
-    if view.margin and all(
-        line.odds < SURELY_TEXT for line in lines
-    ):  # a lone glyph gives the detector little to go by
+    # A lone glyph gives the detector little to go by.
+    if view.margin and all(line.odds < SURELY_TEXT for line in lines):
         lines += line_around_ink(view.pyramid[0])
     expected = text_boxes([line for line in lines if line.odds > SURELY_TEXT] + skipped)
     return Attempt(view, read_lines(view.pyramid, lines, model), expected, is_sideways)

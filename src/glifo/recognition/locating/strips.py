@@ -123,14 +123,16 @@ def _run(
         return found if asked is not None else _distinct(found)
 
     session, names = network.session, network.naming_session
+    batches = strip_batches([line.width for line in lines])
     widths = network.names.output_size, len(Trait)
     nothing = np.empty(0, int), *np.empty((3, 0)), *(np.empty((0, width), np.float32) for width in widths)
-    return _Positions(*map(np.concatenate, zip(nothing, *map_on_threads(run, _batches(lines)), strict=True)))
+    return _Positions(*map(np.concatenate, zip(nothing, *map_on_threads(run, batches), strict=True)))
 
 
-def _batches(lines: Sequence[Midline]) -> list[Ints]:
-    ends = np.cumsum([line.width + STRIP_GAP for line in lines]) // COLUMNS_AT_ONCE
-    return list(filter(len, np.split(np.arange(len(lines)), np.flatnonzero(np.diff(ends)) + 1)))
+def strip_batches(widths: Sequence[int]) -> list[Ints]:
+    """The strips that the network takes together."""
+    ends = np.cumsum([width + STRIP_GAP for width in widths]) // COLUMNS_AT_ONCE
+    return list(filter(len, np.split(np.arange(len(widths)), np.flatnonzero(np.diff(ends)) + 1)))
 
 
 def _peaks(odds: Floats) -> Floats:

@@ -26,10 +26,8 @@ WEIGHT = 0.6  # of the network's scores beside the classifier's
 LEAST_VOTE = 1e-3  # the probability below which the network's doubt counts no further
 TALLEST_POINT, TALLEST_SIGN = 0.3, 0.8  # in cap heights
 LETTER_SHARE = 0.6  # of a word's glyphs; with more, none of them is a digit
-WEAK_PEAK, PEAK_SLOPE = (
-    -0.7,
-    2.0,
-)  # log odds of a centre that is as likely two digits' meeting as a digit, and the slope
+# The log odds of a centre that is as likely two digits' meeting as a digit, and the slope.
+WEAK_PEAK, PEAK_SLOPE = -0.7, 2.0
 # Of its advance and height, each way from a glyph's centre: where cores overlap, ink was read twice.
 CELL_CORE = 0.36, 0.3
 CLEAR_NUMBER = 0.9  # a number's mean confidence

@@ -14,7 +14,7 @@ from glifo import storage
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.nn import Network
-from glifo.numerics import extents, mean_by, overlapping_pairs, quantile
+from glifo.numerics import boxes_by, mean_by, overlapping_pairs, quantile
 from glifo.recognition.alphabets import WORDY, among, kinds_of
 from glifo.recognition.model import Model
 from glifo.recognition.verification.candidates import Candidates
@@ -67,7 +67,7 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
     lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | duplicates)
     unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
     groups = np.unique(phrases[unread], return_inverse=True)[1]
-    boxes = np.hstack(extents(glyphs.boxes[unread, :2], glyphs.boxes[unread, 2:], groups))
+    boxes = boxes_by(glyphs.boxes[unread], groups)
     return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
 
 
@@ -114,7 +114,7 @@ def _duplicates(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     middles, sides = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]
     reach = INK_CORE * np.maximum(sides, np.column_stack([glyphs.advances, glyphs.cap_heights / 2]))
     cores = np.hstack([middles - reach, middles + reach])
-    phrases = np.hstack(extents(cores[:, :2], cores[:, 2:], candidates.phrases))
+    phrases = boxes_by(cores, candidates.phrases)
     near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
     one, other = near[np.array(overlapping_pairs(*cores[near].T))]
     # Score by word, since half a line may be in reverse video, and by strip, so that the winner seldom changes.

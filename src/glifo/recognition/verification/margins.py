@@ -8,7 +8,7 @@ import numpy as np
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.phrases import phrase_numbers
-from glifo.numerics import extents, mean_by, quantile
+from glifo.numerics import boxes_by, extents, mean_by, quantile
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.verification.features import is_scan
 
@@ -54,7 +54,7 @@ def without_margins(glyphs: Glyphs, grey: Pixels, lessons: Sequence[Lesson]) -> 
     xs = mean_by(glyphs.centres.real, phrases)[phrases]
     is_beyond = is_beside & ((xs < left) | (xs > right))
     is_lost = np.bincount(phrases, is_beyond & (glyphs.confidences > LEGIBLE)) >= SHORTEST_LOST
-    return glyphs[~is_beyond], np.hstack(extents(glyphs.boxes[:, :2], glyphs.boxes[:, 2:], phrases))[is_lost]
+    return glyphs[~is_beyond], boxes_by(glyphs.boxes, phrases)[is_lost]
 
 
 def _is_listing(glyphs: Glyphs) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from glifo.arrays import Floats
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import components, extents, overlapping_pairs, ranges
+from glifo.numerics import boxes_by, components, overlapping_pairs, ranges
 
 COVERED = 1 / 4  # the share of a box's width that glyphs must fill, for it to count as read
 
@@ -20,4 +20,4 @@ def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     widths = glyphs.advances[glyph] * ((xs > left[box]) & (xs < right[box]))
     boxes = boxes[np.bincount(box, widths, len(boxes)) < COVERED * (right - left)]
     groups = components(len(boxes), *overlapping_pairs(*np.add(boxes, (-1, 0, 1, 0)).T))
-    return np.hstack(extents(boxes[:, :2], boxes[:, 2:], groups))
+    return boxes_by(boxes, groups)
