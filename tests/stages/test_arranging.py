@@ -53,6 +53,13 @@ def test_a_grid_keeps_its_indents_when_it_is_turned_and_shaken(indents, turn, no
     assert [text_of(block, glyphs) for block in arrange(glyphs, ALPHABET)] == [text + "\n\nreturn value"]
 
 
+def test_courier_with_lines_two_pitches_apart_gains_no_blank_lines():
+    text = "\n".join(["The Quick Brown Fox"] * 6)
+    glyphs = placed(text)
+    glyphs = replace(glyphs, downs=glyphs.downs * 0.8, framings=glyphs.framings * 0.8)
+    assert [text_of(block, glyphs) for block in arrange(glyphs, ALPHABET)] == [text]
+
+
 def test_square_tiles_keep_their_rows_when_one_is_located_badly():
     text = "HIGH SCORE\n\nLEVEL ONE\nLEVEL TWO\n\n\n\nLIVES TEN\n\n\n\nTIME LEFT\n\nGAME OVER"
     glyphs = placed(text)

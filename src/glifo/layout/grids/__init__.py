@@ -24,7 +24,7 @@ from glifo.numerics import (
 SHORT = 3  # glyphs: so few may belong to a grid whatever type they seem to be in
 SAME_PITCH, SAME_SIZE = 1.09, 1.35  # ratios
 NEIGHBOURING_ROWS = 3.0  # cap heights; also the most that a line's height is taken to be
-SQUARE = 0.97  # cap heights: a pitch of this much or more may be a line's height too
+SQUARE = 1.08  # cap heights: a greater pitch may be a line's height too. A game's tiles have 8/7, and Courier less
 USUAL_LINE_HEIGHT = 1.8  # cap heights
 # How far off its cells a cluster may be: in pitches, and in the grid's own scatter.
 IN_PHASE, SCATTER_ALLOWED = 0.12, 2.5
