@@ -1,6 +1,6 @@
 """The built-in networks, untrained."""
 
-from glifo.detection.maps import COLUMN_STEP, ROW_STEP, Maps
+from glifo.detection.maps import COLUMN_STEP, ROW_STEP, Plane
 from glifo.nn import Add, Convolution, Graph, Network, Upsample
 from glifo.nn.graphs.graph import Node
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait
@@ -27,7 +27,7 @@ def detector() -> Graph:
         "merged4": (Add(), "up4", "down4"),
         "narrow4": (Convolution(32, size=(3, 1), padding=(1, 0)), "merged4"),
         # Each place gives the maps of two rows.
-        "maps": (Convolution(len(Maps._fields) * COLUMN_STEP // ROW_STEP, size=1, activation="identity"), "narrow4"),
+        "maps": (Convolution(len(Plane) * COLUMN_STEP // ROW_STEP, size=1, activation="identity"), "narrow4"),
     }
     return Graph(1, nodes, ["maps"], seed=0)
 

@@ -28,8 +28,24 @@ def quantiles(values: Array, labels: Ints, share: float) -> Array:
     return np.asarray(values[np.lexsort((values, labels))][counts.cumsum() - counts + ranks])
 
 
+def steps(values: Array, first: float = 0) -> Array:
+    """From the value before each to it, and `first` for the first. `np.diff` takes ten times as long to start."""
+    differences = np.empty_like(values)
+    differences[:1] = first
+    np.subtract(values[1:], values[:-1], out=differences[1:])
+    return differences
+
+
+def changes(labels: Array) -> Mask:
+    """Whether each starts a run."""
+    starts = np.empty(len(labels), bool)
+    starts[:1] = True
+    np.not_equal(labels[1:], labels[:-1], out=starts[1:])
+    return starts
+
+
 def run_starts(labels: Ints) -> Ints:
-    return np.flatnonzero(np.diff(labels, prepend=-1))
+    return changes(labels).nonzero()[0]
 
 
 def ranks_in_runs(ordered: Array) -> Ints:

@@ -1,19 +1,20 @@
 """Run the detector network over a pyramid, and gather its votes for the middles of lines."""
 
 import math
-from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cache
 
 import cv2
 import numpy as np
 
 from glifo import storage
-from glifo.arrays import Array, Floats, Ints, Pixels
-from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Maps, contrast
+from glifo.arrays import Floats, Mask, Pixels
+from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, Maps, Plane, contrast
 from glifo.detection.pyramid import Pyramid
+from glifo.detection.regions import Region, regions_around
+from glifo.detection.votes import Votes, votes_of
 from glifo.nn import Graph
 from glifo.nn.runtime import Session
-from glifo.numerics import mean_by, sigmoid
+from glifo.numerics import mean_by
 from glifo.threads import map_on_threads
 
 DETECTOR_FILE = storage.BUILT_IN_FOLDER / "detector.bin"
@@ -27,27 +28,9 @@ ALWAYS_SEARCHED = 2_500_000  # pixels: a larger level is searched only where the
 SMALL_TEXT_ODDS, SMALL_TEXT_PLACES = 1.0, 3  # that is a segment with so many places of at least these log odds
 SMALL_PICTURE = 200_000  # pixels: searched at full size in any case, since that costs little
 SMALLEST_LEVEL = 10  # pixels of the shorter side
-BAND_ROWS, BAND_MARGIN = 1024, 64  # a level is searched in bands, which bounds the memory and lets threads share it
-
-
-@dataclass(frozen=True)
-class Votes:
-    """One for each place of a map that holds text, in the picture's pixels."""
-
-    segments: Ints
-    """Places that touch and agree are one segment."""
-    xs: Floats
-    middles: Floats
-    cap_heights: Floats
-    light: Floats
-    odds: Floats
-    """Log odds: that the text is light, and that it is text."""
-    reach: Floats
-    """Half the place's width."""
-
-    @cached_property
-    def weights(self) -> Floats:
-        return sigmoid(self.odds)
+HINT_ODDS = -5.0  # even text that is far too small for a level gets more there
+EXPLAINED = np.ones((5, 9), np.uint8)  # the columns and rows of places around a line's middle that hint only at it
+NOTHING_THERE = -100.0  # log odds
 
 
 @cache
@@ -58,71 +41,78 @@ def built_in_detector() -> Session:
 def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
     """The votes of all levels, and whether more of the text runs up or down than across."""
     grey = pyramid[0]
-    coarsest = max(int(np.log2(min(grey.shape) / SMALLEST_LEVEL)), 0)
-    finest_searched = max(int(np.ceil(np.log2(grey.size / ALWAYS_SEARCHED) / 2)), grey.size > SMALL_PICTURE)
-    parts: list[list[Array]] = []
-    across, sideways, count = 0.0, 0.0, 0
+    coarsest = max(int(math.log2(min(grey.shape) / SMALLEST_LEVEL)), 0)
+    finest_searched = max(math.ceil(math.log2(grey.size / ALWAYS_SEARCHED) / 2), grey.size > SMALL_PICTURE)
+    parts: list[Votes] = []
+    across, sideways, hints = 0.0, 0.0, None
     for level in range(coarsest, -1, -1):
-        maps = detect(pyramid[level], detector)
+        maps = detect(pyramid[level], detector, hints)
         # A small picture was made for its text, so its likeliest place is read whatever the odds.
-        votes = _votes(maps, 2**level, is_eager=not level and grey.size < SMALL_PICTURE)
-        cap_heights = mean_by(votes.cap_heights, votes.segments, votes.weights)[votes.segments] / 2**level
-        is_small = cap_heights < SMALLEST_LEVEL_CAPS
-        is_short = np.bincount(votes.segments)[votes.segments] * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
-        is_large = cap_heights > np.where(
-            is_short & (mean_by(votes.odds, votes.segments) > 0)[votes.segments], LARGEST_SHORT_CAPS, LARGEST_LEVEL_CAPS
-        )
+        is_eager = not level and grey.size < SMALL_PICTURE
+        is_text = maps.above(Plane.TEXT, min(EAGER_ODDS, maps.outputs[..., Plane.TEXT].max() - 1) if is_eager else TEXT_ODDS)
+        sideways += (turned := np.count_nonzero(maps.above(Plane.SIDEWAYS, 0))) / 2
+        if level and not is_text.any():
+            hints = None
+            continue
+        votes = votes_of(maps, is_text, 2**level)
+        is_small, is_large = _misfits(votes, 2**level)
         kept = (~is_small | (level == 0)) & (~is_large | (level == coarsest))
-        kept |= not (level or kept.any() or any(len(part[0]) for part in parts))  # a misjudged size is better than none
-        parts.append([getattr(votes, field.name)[kept] for field in fields(Votes)])
-        parts[-1][0] += count
-        count += votes.segments.max(initial=0) + 1
-        across, sideways = across + len(votes.xs), sideways + (turned := np.count_nonzero(maps.sideways > 0)) / 2
-        shows_small = (
-            np.bincount(votes.segments, is_small * (votes.odds > SMALL_TEXT_ODDS)).max(initial=0) >= SMALL_TEXT_PLACES
-        )
-        if level <= finest_searched and kept.any() and not shows_small and turned < len(kept):
-            break
-    segments, *others = map(np.concatenate, zip(*parts, strict=True))
-    return Votes(np.unique(segments, return_inverse=True)[1], *others), sideways > across
+        kept |= not (level or kept.any() or any(len(part.xs) for part in parts))  # a misjudged size is better than none
+        parts.append(votes.only(kept))
+        across, hints = across + (count := votes.counts.sum()), None
+        if 0 < level <= finest_searched and turned < count:
+            small = np.bincount(votes.segments, votes.counts * is_small * (votes.odds > SMALL_TEXT_ODDS))
+            if kept.any() and small.max() < SMALL_TEXT_PLACES:
+                break
+            hints = _hints(maps, votes.only(~is_small & (votes.odds > 0)), 2**level)
+    return Votes.joined(parts), sideways > across
 
 
-def detect(grey: Pixels, detector: Session) -> Maps:
-    height, width = grey.shape
-    band_rows = math.ceil(height / math.ceil(height / BAND_ROWS) / COARSEST_STRIDE) * COARSEST_STRIDE
-
-    def search(top: int) -> Floats:
-        start = max(top - BAND_MARGIN, 0)
-        levels = contrast(grey[start : top + band_rows + BAND_MARGIN])
-        levels = cv2.copyMakeBorder(
-            levels, 0, -len(levels) % COARSEST_STRIDE, 0, -width % COARSEST_STRIDE, cv2.BORDER_CONSTANT
-        )
-        outputs = detector.predict(levels[None, ..., None])["maps"][0]
-        rows, columns, _ = outputs.shape
-        planes: Floats = outputs.reshape(rows, columns, -1, len(Maps._fields)).transpose(3, 0, 2, 1)
-        return planes.reshape(len(planes), -1, columns)[:, (top - start) // ROW_STEP :][:, : band_rows // ROW_STEP]
-
-    bands = map_on_threads(search, range(0, height, band_rows))
-    maps = np.concatenate(bands, axis=1) if len(bands) > 1 else bands[0]
-    return Maps(*maps[:, : -(-height // ROW_STEP), : -(-width // COLUMN_STEP)])
+def _misfits(votes: Votes, scale: int) -> tuple[Mask, Mask]:
+    """Whether each one's segment is too small for its level, and whether it is too large."""
+    cap_heights, odds = (mean_by(each, votes.segments, votes.weights) for each in (votes.cap_heights / scale, votes.odds))
+    is_short = np.bincount(votes.segments, votes.counts) * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
+    largest = np.where(is_short & (odds > 0), LARGEST_SHORT_CAPS, LARGEST_LEVEL_CAPS)
+    return (cap_heights < SMALLEST_LEVEL_CAPS)[votes.segments], (cap_heights > largest)[votes.segments]
 
 
-def _votes(maps: Maps, scale: int, is_eager: bool) -> Votes:
-    is_text = maps.text > (min(EAGER_ODDS, maps.text.max() - 1) if is_eager else TEXT_ODDS)
-    rows, columns = np.nonzero(is_text)
-    cap_heights = USUAL_CAP_HEIGHT * np.exp(maps.size[rows, columns])
-    offsets = maps.offset[rows, columns] * cap_heights / 2
-    # Where the bands of two lines touch, the upper place points up and the lower one down.
-    above = maps.offset[np.maximum(rows - 1, 0), columns] * cap_heights / 2
-    whole = ~(is_text[np.maximum(rows - 1, 0), columns] & (offsets + ROW_STEP - above > cap_heights / 2) & (rows > 0))
-    is_text[rows[~whole], columns[~whole]] = False
-    rows, columns, cap_heights, offsets = (each[whole] for each in (rows, columns, cap_heights, offsets))
-    return Votes(
-        segments=cv2.connectedComponents(is_text.view(np.uint8), connectivity=4)[1][rows, columns] - 1,
-        xs=(columns + 0.5) * COLUMN_STEP * scale,
-        middles=((rows + 0.5) * ROW_STEP + offsets) * scale,
-        cap_heights=cap_heights * scale,
-        light=maps.light[rows, columns],
-        odds=maps.text[rows, columns],
-        reach=np.full(len(rows), COLUMN_STEP * scale / 2),
-    )
+def _hints(maps: Maps, found: Votes, scale: int) -> Mask:
+    """The squares of the next finer level, row × column, that are near any trace of text but what was found."""
+    traces = maps.above(Plane.TEXT, HINT_ODDS)
+    explained = np.zeros(traces.shape, np.uint8)
+    columns, rows = (found.xs / (COLUMN_STEP * scale)).astype(int), (found.middles / (ROW_STEP * scale)).astype(int)
+    explained[columns, rows.clip(0, traces.shape[1] - 1)] = 1
+    traces &= cv2.dilate(explained, EXPLAINED) == 0
+    across, down = COARSEST_STRIDE // (2 * COLUMN_STEP), COARSEST_STRIDE // (2 * ROW_STEP)
+    # Each square takes in its own places, and those of a square on each side.
+    near = cv2.dilate(traces.view(np.uint8), np.ones((3 * across, 3 * down), np.uint8), anchor=(down, across))
+    return np.asarray(near[::across, ::down].T > 0)
+
+
+def detect(grey: Pixels, detector: Session, hints: Mask | None = None) -> Maps:
+    """Everywhere, or around the squares that `hints` marks."""
+    rows, columns = (math.ceil(side / COARSEST_STRIDE) for side in grey.shape)
+    regions = [Region(range(rows), range(columns))] if hints is None else regions_around(hints[:rows, :columns])
+    shape = *(math.ceil(side / COLUMN_STEP) for side in grey.shape), COLUMN_STEP // ROW_STEP, len(Plane)
+    outputs = np.full(shape, NOTHING_THERE, np.float32)
+
+    def search(band: tuple[range, Region]) -> None:
+        own, shown = band
+        found = _predict(grey[_span(shown.rows, 1), _span(shown.columns, 1)], detector)
+        target = outputs[_span(own, COLUMN_STEP), _span(shown.columns, COLUMN_STEP)]
+        top = (own.start - shown.rows.start) * COARSEST_STRIDE // COLUMN_STEP
+        target[:] = found[top : top + len(target), : target.shape[1]].reshape(target.shape)
+
+    map_on_threads(search, [band for region in regions for band in region.bands()])
+    return Maps(outputs)
+
+
+def _span(squares: range, step: int) -> slice:
+    """In units of so many pixels."""
+    return slice(squares.start * COARSEST_STRIDE // step, squares.stop * COARSEST_STRIDE // step)
+
+
+def _predict(grey: Pixels, detector: Session) -> Floats:
+    below, beside = (-side % COARSEST_STRIDE for side in grey.shape)
+    levels = cv2.copyMakeBorder(contrast(grey), 0, below, 0, beside, cv2.BORDER_CONSTANT)
+    return np.asarray(detector.predict(levels[None, ..., None])["maps"][0])

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.detection.detector import Votes
 from glifo.detection.lines import Midline
+from glifo.detection.votes import Votes
 from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, run_starts
 
 LINE_MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SEGMENT_SIZE_RATIO = 0.3, 1.4  # if their middles and their sizes agree this well
 KNOT_SPACING = 7  # between the points of a bent line
 STRAIGHT = 0.08  # how far a knot may lie off a line that is taken for straight
-FEWEST_VOTES = 2  # a lone vote is noise, unless it is the picture's only one
+FEWEST_PLACES = 2  # a lone place is noise, unless it is the picture's only one
 WORD_LENGTH, BOX_REACH = 5, 0.7  # of each box that reports unread text: its length, and half its height
 FAINTEST_INK, SMALLEST_INK = 16, 6  # of a crop, in grey levels and in pixels of height
 LIKELY, UNLIKELY_COLUMNS = 2.0, 120_000  # log odds, and the strips of about three full pages
@@ -49,7 +49,7 @@ def trace_lines(votes: Votes) -> list[Midline]:
     chords = np.dstack([ends, centres[:, 1:] + slopes[:, None] * (ends - centres[:, :1])])
 
     traced, bounds = [], [*run_starts(of_knots), len(knots)]
-    for line in np.flatnonzero(np.bincount(lines) >= min(FEWEST_VOTES, len(lines))).tolist():
+    for line in np.flatnonzero(np.bincount(lines, votes.counts) >= min(FEWEST_PLACES, votes.counts.sum())).tolist():
         curve, sizes = chords[line], np.full(2, cap_heights[line])
         if is_bent[line]:
             own = np.r_[bounds[line], bounds[line] : bounds[line + 1], bounds[line + 1] - 1]
@@ -95,7 +95,7 @@ def text_boxes(lines: list[Midline]) -> Floats:
 
 def _page_slope(votes: Votes) -> float:
     """The median slope of the segments, in which long ones count for more."""
-    slopes, weights = _slopes(votes, votes.middles, votes.segments, 0), np.bincount(votes.segments) ** 2
+    slopes, weights = _slopes(votes, votes.middles, votes.segments, 0), np.bincount(votes.segments, votes.counts) ** 2
     order = slopes.argsort()
     return float(slopes[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]])
 

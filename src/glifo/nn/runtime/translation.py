@@ -70,11 +70,7 @@ def _upsampling(graph: Graph, name: str, source: str, factors: tuple[int, int]) 
     yield operator("Shape", [f"tiled/{name}"], f"tiled shape/{name}")
     yield operator("Mul", [f"tiled shape/{name}", f"growth/{name}"], f"grown shape/{name}")
     yield operator("Div", [f"grown shape/{name}", f"repeats/{name}"], f"shape/{name}")
-    yield operator("Reshape", [f"tiled/{name}", f"shape/{name}"], f"sampled/{name}")
-    # ONNX Runtime leaves the channels first in any later convolution, unless it is told how many axes there are.
-    yield port(VALUE_INFO, f"sampled/{name}", [None] * 4, "uint8" if scale else "float32")
-    yield operator("Transpose", [f"sampled/{name}"], f"planes/{name}", perm=_CHANNELS_FIRST)
-    yield operator("DequantizeLinear" if scale else "Identity", [f"planes/{name}", *scale], f"exact/{name}")
+    yield from _as_planes(name, f"tiled/{name}", f"shape/{name}", scale, f"exact/{name}")
 
 
 def _convolution(graph: Graph, name: str, source: str, plan: Convolution) -> Iterator[Field]:
@@ -84,7 +80,8 @@ def _convolution(graph: Graph, name: str, source: str, plan: Convolution) -> Ite
         yield from _product(name, source, weights, bias)
     else:
         if _is_quantized(graph, name) and (side := _block_side(plan, filters.shape[2])):
-            yield from _blocks(planes := f"blocks/{name}", source, side, pair(plan.padding, "padding", 0))
+            planes = f"blocks/{name}"
+            yield from _blocks(planes, source, side, filters.shape[2], pair(plan.padding, "padding", 0))
             rows, columns = len(filters) // side, filters.shape[1] // side
             filters = weights.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(rows, columns, -1, plan.channels)
             plan = Convolution(plan.channels)
@@ -121,19 +118,45 @@ def _block_side(plan: Convolution, channels: int) -> int:
     return side * (is_whole and channels < FEWEST_CHANNELS)
 
 
-def _blocks(name: str, source: str, side: int, padding: tuple[int, int]) -> Iterator[Field]:
-    """The padded source with each square of pixels as the channels of one, and without those that fill no square."""
-    yield constant(f"padding/{name}", np.array([0, 0, *padding] * 2, np.int64))
-    yield constant(f"square/{name}", np.array([1, 1, side, side], np.int64))
-    yield constant(f"origin/{name}", np.zeros(4, np.int64))
-    yield operator("Pad", [f"exact/{source}", f"padding/{name}"], f"padded/{name}")
-    yield operator("Shape", [f"padded/{name}"], f"shape/{name}")
-    yield operator("Div", [f"shape/{name}", f"square/{name}"], f"counts/{name}")
-    yield operator("Mul", [f"counts/{name}", f"square/{name}"], f"ends/{name}")
-    yield operator("Slice", [f"padded/{name}", f"origin/{name}", f"ends/{name}"], f"even/{name}")
-    yield operator("SpaceToDepth", [f"even/{name}"], f"deep/{name}", blocksize=side)
-    yield operator("QuantizeLinear", [f"deep/{name}", *_parts(source)[1:]], f"rounded/{name}")
-    yield operator("DequantizeLinear", [f"rounded/{name}", *_parts(source)[1:]], name)
+def _blocks(name: str, source: str, side: int, channels: int, padding: tuple[int, int]) -> Iterator[Field]:
+    """The padded source with each square of pixels as the channels of one, and without those that fill no square.
+
+    ONNX's SpaceToDepth would do it in floats and with the channels first, which takes several times as long.
+    """
+    values, step, zero = _parts(source)
+    for key, numbers in {
+        "padding": [0, *padding, 0] * 2,
+        "origin": [0, 0, 0, 0],
+        "square": [1, side, side, 1],
+        "depth": [1, 1, 1, side * side],
+        "across": [0, 0, 1, 0],
+        "others": [-1, side, 0, side * channels],
+    }.items():
+        yield constant(f"{key}/{name}", np.array(numbers, np.int64))
+    yield operator("Transpose", [values], f"pixels/{name}", perm=_CHANNELS_LAST)
+    yield operator("Pad", [f"pixels/{name}", f"padding/{name}", zero], f"padded/{name}")
+    for kind, sources, result in (
+        ("Shape", ["padded"], "shape"),
+        ("Div", ["shape", "square"], "counts"),
+        ("Mul", ["counts", "square"], "ends"),
+        ("Mul", ["counts", "depth"], "deep shape"),
+        ("Mul", ["counts", "across"], "width"),
+        ("Add", ["width", "others"], "band shape"),
+        ("Slice", ["padded", "origin", "ends"], "even"),
+        ("Reshape", ["even", "band shape"], "bands"),
+    ):
+        yield operator(kind, [f"{each}/{name}" for each in sources], f"{result}/{name}")
+    yield operator("Transpose", [f"bands/{name}"], f"squares/{name}", perm=(0, 2, 1, 3))
+    yield from _as_planes(name, f"squares/{name}", f"deep shape/{name}", [step, zero], name)
+
+
+def _as_planes(name: str, pixels: str, shape: str, scale: list[str], result: str) -> Iterator[Field]:
+    """Values with the channels last, in a new shape and with the channels first. Bytes come with their `scale`."""
+    yield operator("Reshape", [pixels, shape], f"reshaped/{name}")
+    # ONNX Runtime leaves the channels first in any later convolution, unless it is told how many axes there are.
+    yield port(VALUE_INFO, f"reshaped/{name}", [None] * 4, "uint8" if scale else "float32")
+    yield operator("Transpose", [f"reshaped/{name}"], f"planes/{name}", perm=_CHANNELS_FIRST)
+    yield operator("DequantizeLinear" if scale else "Identity", [f"planes/{name}", *scale], result)
 
 
 def _product(name: str, source: str, weights: Floats, bias: Floats) -> Iterator[Field]:
