@@ -20,6 +20,7 @@ from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.detection.view import View
 from glifo.layout.arranging import arrange
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 from glifo.nn import Network
 from glifo.numerics import log_softmax, ranks_in_runs
 from glifo.recognition import adaptation, verification
@@ -65,7 +66,7 @@ class Lessons:
             glyphs = self._verify(candidates, sample, view, share, rng)
         truths, blocks = sample.truths(glyphs, view.margin)[0], arrange(glyphs, model.alphabet)
         if truths.any() and rng.random() < STRANGE:
-            glyphs = replace(glyphs, scores=_estranged(glyphs.scores, truths, rng))
+            glyphs = replace(glyphs, scores=Scores.of(_estranged(glyphs.scores.table(), truths, rng)))
         if rescoring := adaptation.Rescoring.of([evidence_of(each, glyphs, view, model) for each in blocks], model):
             self._weigh(rescoring, truths[np.concatenate([block.places for block in blocks])], share, rng)
 

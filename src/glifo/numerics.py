@@ -1,5 +1,8 @@
 """Small steps on arrays that NumPy has no one call for. A *run* is a stretch of equal labels, which count from 0."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
@@ -48,6 +51,17 @@ def run_starts(labels: Ints) -> Ints:
     return changes(labels).nonzero()[0]
 
 
+def numbered_on(parts: Sequence[Ints]) -> Ints:
+    """All their labels, with those of each part going on from the part before."""
+    starts = accumulate((int(part.max(initial=-1)) + 1 for part in parts), initial=0)
+    return np.concatenate([part + start for part, start in zip(parts, starts, strict=False)])
+
+
+def renumbered(labels: Ints) -> Ints:
+    """In the same order, and with none skipped."""
+    return np.asarray((np.bincount(labels) > 0).cumsum()[labels] - 1)
+
+
 def ranks_in_runs(ordered: Array) -> Ints:
     """Each label's place among its equals, from 0. The labels must be sorted."""
     return np.asarray(np.arange(len(ordered)) - np.searchsorted(ordered, ordered))
@@ -78,6 +92,15 @@ def sums_around(values: Array, ordered: Ints, reach: int) -> tuple[Array, Ints]:
     firsts = np.maximum(places - reach, np.searchsorted(ordered, ordered))
     lasts = np.minimum(places + reach + 1, np.searchsorted(ordered, ordered, side="right"))
     return so_far[lasts] - so_far[firsts], lasts - firsts
+
+
+def maxima_around(values: Floats, width: int) -> Floats:
+    """The greatest of the `width` values that each is the middle of. Beyond the ends stand zeros."""
+    margin = np.zeros(width // 2, values.dtype)
+    maxima, covered = np.concatenate([margin, values, margin]), 1
+    while step := min(covered, width - covered):
+        maxima, covered = np.maximum(maxima[:-step], maxima[step:]), covered + step
+    return maxima
 
 
 def nearest(ordered: Array, values: Array) -> Ints:
@@ -125,7 +148,7 @@ def components(count: int, firsts: Ints, seconds: Ints) -> Ints:
         np.minimum.at(roots, higher, lower)
         while (roots != roots[roots]).any():
             roots = roots[roots]
-    return np.unique(roots, return_inverse=True)[1]
+    return renumbered(roots)
 
 
 def within_ratio(these: Floats, those: Floats | float, ratio: float) -> Mask:

@@ -1,14 +1,16 @@
 """A line of text as the detector finds it, and the strip that is cut along it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
-from glifo.arrays import Floats, Pixels
+from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.detection.pyramid import Pyramid
+from glifo.numerics import maxima_around
 
 STRIP_HEIGHT, CAP_HEIGHT, BASELINE = 32, 15, 23
 """Of every strip, in its own pixels."""
@@ -37,17 +39,20 @@ class Midline:
     @cached_property
     def columns(self) -> Floats:
         """Where each point lies in the strip."""
+        if len(self.points) == 2:  # as most are, and plain numbers are far faster
+            (first, last), heights = self.points.tolist(), self.cap_heights.tolist()
+            return np.array([0, math.dist(first, last) / (sum(heights) / (2 * CAP_HEIGHT))])
         lengths = np.hypot(*(self.points[1:] - self.points[:-1]).T)
         steps = (self.cap_heights[1:] + self.cap_heights[:-1]) / (2 * CAP_HEIGHT)
         return np.concatenate([[0], np.cumsum(lengths / steps)])
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(int(self.columns[-1]), 1)
 
     def adjusted(self, drop: float, scale: float) -> "Midline":
         """Moved down by some cap heights, and for text of another size."""
-        shift = self.frame(self.columns)[1] * CAP_HEIGHT * drop
+        shift = frames([self], np.zeros(len(self.points), int), self.columns)[1] * CAP_HEIGHT * drop
         return replace(
             self, points=self.points + np.column_stack([shift.real, shift.imag]), cap_heights=self.cap_heights * scale
         )
@@ -59,27 +64,35 @@ class Midline:
         points, heights = np.vstack([ends[0], self.points, ends[1]]), np.pad(self.cap_heights, 1, "edge")
         return replace(self, points=points, cap_heights=heights)
 
-    def frame(self, columns: Floats) -> tuple[Floats, Floats]:
-        """At these columns of the strip: the curve's x + iy, and the step in the picture for one row down."""
-        xs, ys, heights = (np.interp(columns, self.columns, each) for each in (*self.points.T, self.cap_heights))
-        along = complex(*(self.points[-1] - self.points[0]))
-        return xs + 1j * ys, heights * (1j * along / abs(along) / CAP_HEIGHT)
+
+def frames(lines: Sequence[Midline], strips: Ints, columns: Floats) -> tuple[Array, Array]:
+    """At these columns of these lines' strips: the curve's x + iy, and the step in the picture for one row down."""
+    if not len(strips):
+        return np.empty(0, complex), np.empty(0, complex)
+    counts = np.array([len(line.points) for line in lines])
+    points = np.concatenate([line.points for line in lines]) @ (1, 1j)
+    heights, knots = np.concatenate([line.cap_heights for line in lines]), np.concatenate([line.columns for line in lines])
+    lasts = counts.cumsum() - 1
+    starts, along = (knots[lasts] + 1).cumsum() - knots[lasts], points[lasts] - points[lasts - counts + 1]
+    columns, knots = starts[strips] + columns.clip(0, knots[lasts][strips]), starts.repeat(counts) + knots
+    downs = (1j * along / abs(along) / CAP_HEIGHT)[strips]
+    return np.interp(columns, knots, points), np.interp(columns, knots, heights) * downs
 
 
 def cut_strip(pyramid: Pyramid, line: Midline) -> Pixels:
     """Row × column, with the text lighter than its background. What lies beyond the picture is background."""
-    step = float(line.cap_heights[0] + line.cap_heights[-1]) / (2 * CAP_HEIGHT)
+    points, heights = line.points.tolist(), line.cap_heights.tolist()
+    step = (heights[0] + heights[-1]) / (2 * CAP_HEIGHT)
     level = max(int(math.log2(step / SHARP_UP_TO)), 0)
     samples = 2 if step / 2**level > SHARP_UP_TO else 1
     shape, top = (STRIP_HEIGHT * samples, line.width * samples), 0.5 / samples - MIDDLE
-    start, end = (complex(*point) / 2**level for point in line.points[[0, -1]].tolist())
+    start, end = complex(*points[0]) / 2**level, complex(*points[-1]) / 2**level
     across = (end - start) / abs(end - start) * step / 2**level
-    if len(line.points) == 2 and line.cap_heights[0] == line.cap_heights[1]:
+    if len(points) == 2 and heights[0] == heights[1]:
         sample = partial(pyramid.patch, level, start + across * (0.5 / samples + 1j * top), across / samples, shape)
     else:
-        centres, downs = (
-            each.astype(np.complex64) / 2**level for each in line.frame((np.arange(shape[1]) + 0.5) / samples)
-        )
+        frame = frames([line], np.zeros(shape[1], int), (np.arange(shape[1]) + 0.5) / samples)
+        centres, downs = (each.astype(np.complex64) / 2**level for each in frame)
         rows = np.arange(shape[0], dtype=np.float32)[:, None] / samples + np.float32(top)
         sample = partial(pyramid.sample, level, centres + rows * downs)
     height, width = pyramid[level].shape
@@ -96,14 +109,26 @@ def cut_strip(pyramid: Pyramid, line: Midline) -> Pixels:
     return strip if line.light else ~strip
 
 
-def evened(strip: Pixels) -> Floats:
-    """The strip less its local mean, over its local deviation, so that a faint comment is as clear as a keyword."""
-    levels = strip.astype(np.float32)
-    core = levels[CONTRAST_ROWS]
-    moments = np.stack([cv2.reduce(each, 0, cv2.REDUCE_AVG)[0] for each in (core, core * core)])
-    mean, square = cv2.blur(moments, (CONTRAST_REACH, 1), borderType=cv2.BORDER_REFLECT)
-    deviation = np.sqrt(np.maximum(square - mean * mean, 0))
-    strongest = cv2.dilate(deviation[None], np.ones((1, SHADOW_REACH), np.uint8))[0]
-    levels -= mean
-    levels /= np.maximum(deviation, SHADOW_SHARE * strongest) + DEVIATION_FLOOR
+def evened(strips: Pixels, spans: Sequence[slice] = (slice(None),)) -> Floats:
+    """Each strip less its local mean, over its local deviation, so that a faint comment is as clear as a keyword.
+
+    Several may stand side by side, at these `spans` of columns. What lies between them becomes 0.
+    """
+    core, width = strips[CONTRAST_ROWS], strips.shape[1]
+    moments = np.vstack([cv2.reduce(core, 0, kind, dtype=cv2.CV_32F) for kind in (cv2.REDUCE_SUM, cv2.REDUCE_SUM2)])
+    moments /= len(core)
+    local, places = np.zeros_like(moments), np.zeros(width, int)
+    for number, span in enumerate(spans, 1):
+        local[:, span] = cv2.blur(moments[:, span], (CONTRAST_REACH, 1), borderType=cv2.BORDER_REFLECT)
+        places[span] = number * (SHADOW_REACH // 2)
+    means, is_inside = local[0], places > 0
+    deviations = np.sqrt(np.maximum(local[1] - means * means, 0))
+    # The strips are moved apart, so that none casts a shadow on the next.
+    places += np.arange(width) * is_inside
+    apart = np.zeros(places.max() + 1, np.float32)
+    apart[places] = deviations
+    gains = is_inside / (np.maximum(deviations, SHADOW_SHARE * maxima_around(apart, SHADOW_REACH)[places]) + DEVIATION_FLOOR)
+    levels = strips.astype(np.float32)
+    levels -= means
+    levels *= gains
     return levels

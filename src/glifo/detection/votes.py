@@ -8,7 +8,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.detection.maps import COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Maps
-from glifo.numerics import sigmoid, steps
+from glifo.numerics import numbered_on, renumbered, sigmoid, steps
 
 
 class Votes(NamedTuple):
@@ -32,10 +32,8 @@ class Votes(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence["Votes"]) -> "Votes":
         """The segments of each part are numbered on from those of the one before, and none is skipped."""
-        starts = np.cumsum([0, *(part.segments.max(initial=-1) + 1 for part in parts)])
-        segments = np.concatenate([part.segments + start for part, start in zip(parts, starts, strict=False)])
         _, *others = map(np.concatenate, zip(*parts, strict=True))
-        return cls((np.bincount(segments) > 0).cumsum()[segments] - 1, *others)
+        return cls(renumbered(numbered_on([part.segments for part in parts])), *others)
 
     def only(self, kept: Mask) -> "Votes":
         return Votes(*(each[kept] for each in self))
@@ -48,18 +46,19 @@ def votes_of(maps: Maps, is_text: Mask, scale: int) -> Votes:
     odds, offsets, sizes, light, _ = maps.at(columns, rows)
     cap_heights = USUAL_CAP_HEIGHT * np.exp(sizes)
     middles = (rows + 0.5) * ROW_STEP + offsets * cap_heights / 2
+    places += columns  # so that the top of a column does not follow the bottom of the one before
     # Where the bands of two lines touch, the upper place points up and the lower one down. That one is left out.
-    whole = ((steps(places + columns) != 1) | (steps(offsets) + 2 * ROW_STEP / cap_heights <= 1)).nonzero()[0]
+    whole = ((steps(places) != 1) | (steps(offsets) + 2 * ROW_STEP / cap_heights <= 1)).nonzero()[0]
     places, columns, weights = places[whole], columns[whole], sigmoid(odds[whole])
     marks = np.zeros(is_text.shape, np.uint8)
-    marks.ravel()[places] = 1
-    starts = (steps(places + columns) != 1).nonzero()[0]
+    marks.ravel()[places - columns] = 1
+    starts = (steps(places) != 1).nonzero()[0]
     totals = np.add.reduceat(weights, starts)
     middles, cap_heights, light, odds = (
         np.add.reduceat(each[whole] * weights, starts) / totals for each in (middles, cap_heights, light, odds)
     )
     return Votes(
-        segments=cv2.connectedComponents(marks, connectivity=4)[1].ravel()[places[starts]] - 1,
+        segments=cv2.connectedComponents(marks, connectivity=4)[1].ravel()[(places - columns)[starts]] - 1,
         counts=np.add.reduceat(np.ones(len(places), int), starts),
         weights=totals.astype(float),
         xs=(columns[starts] + 0.5) * COLUMN_STEP * scale,

@@ -1,13 +1,15 @@
 """Glyphs that have been read, before they are laid out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
+from glifo.layout.scores import Scores
+from glifo.numerics import changes, numbered_on, steps
 
 
 class Finder(IntEnum):
@@ -46,21 +48,15 @@ class Glyphs:
     finders: Ints
     certainties: Floats
     """The probability that it is a glyph, and that no glyph or space is wrongly put or left out beside it."""
-    scores: Floats
-    """Glyph × class: natural logarithms of probabilities."""
+    scores: Scores
 
     def __len__(self) -> int:
         return len(self.strips)
 
     def __getitem__(self, chosen: Ints | Mask) -> "Glyphs":
-        places = np.arange(len(self))[chosen]
-        part = Glyphs(*(getattr(self, field.name).take(places, axis=0) for field in fields(self)))
-        # Finding these again would take a pass over all the scores.
-        vars(part).update({name: vars(self)[name][places] for name in vars(self).keys() & {"classes", "confidences"}})
-        return part
-
-    def with_scores(self, chosen: Ints | Mask, scores: Floats) -> "Glyphs":
-        return replace(replace(self, scores=self.scores[:, :0])[chosen], scores=scores)
+        places = chosen.nonzero()[0] if chosen.dtype == bool else chosen
+        arrays = {name: getattr(self, name).take(places, axis=0) for name in _ARRAYS}
+        return Glyphs(**arrays, scores=self.scores[places])
 
     @cached_property
     def cap_heights(self) -> Floats:
@@ -69,25 +65,28 @@ class Glyphs:
     @cached_property
     def gaps(self) -> Floats:
         """From the cell of the glyph before, in cap heights. It means nothing for the first of a strip."""
-        steps = abs(np.diff(self.centres, prepend=self.centres[:1]))
-        return np.asarray((steps - (self.advances + np.roll(self.advances, 1)) / 2) / self.cap_heights)
+        beside = np.append(self.advances[:1], self.advances[:-1])
+        return np.asarray((abs(steps(self.centres)) - (self.advances + beside) / 2) / self.cap_heights)
 
     @cached_property
     def words(self) -> Ints:
         """The number of each one's word, from 0."""
-        return np.asarray(np.cumsum((self.spaced > 0.5) | (np.diff(self.strips, prepend=-1) != 0)) - 1)
+        return np.asarray(((self.spaced > 0.5) | changes(self.strips)).cumsum() - 1)
 
-    @cached_property
+    @property
     def classes(self) -> Ints:
-        return np.asarray(self.scores.argmax(axis=1))
+        return self.scores.classes
 
-    @cached_property
+    @property
     def confidences(self) -> Floats:
-        return np.exp(self.scores[np.arange(len(self)), self.classes])
+        return self.scores.confidences
 
     @classmethod
     def joined(cls, parts: Sequence["Glyphs"]) -> "Glyphs":
         """The strips of each part are numbered on from those of the one before."""
-        _, *others = (np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls))
-        starts = np.cumsum([0, *(part.strips.max(initial=-1) + 1 for part in parts)])
-        return cls(np.concatenate([part.strips + start for part, start in zip(parts, starts, strict=False)]), *others)
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+        arrays["strips"] = numbered_on([part.strips for part in parts])
+        return cls(**arrays, scores=Scores.joined([part.scores for part in parts]))
+
+
+_ARRAYS = [field.name for field in fields(Glyphs) if field.type is not Scores]

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Protocol, get_args
 import numpy as np
 
 from glifo import storage
-from glifo.arrays import Array, Floats, Ints, Pixels
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.blocks import UNKNOWN
 from glifo.detection.lines import STRIP_HEIGHT
 from glifo.errors import ModelError, UsageError
@@ -105,7 +105,8 @@ class Model:
 
     def with_homoglyphs(self, scores: Floats) -> Floats:
         """The classifier's scores, for the whole alphabet."""
-        return np.pad(scores, ((0, 0), (0, len(self.alphabet) - scores.shape[1])), constant_values=HOMOGLYPH_SCORE)
+        others = np.full((len(scores), len(self.alphabet) - scores.shape[1]), HOMOGLYPH_SCORE, scores.dtype)
+        return np.concatenate([scores, others], axis=1)
 
     def eager(self) -> "Model":
         """One that takes for a glyph whatever might be one."""
@@ -129,9 +130,13 @@ class Model:
         return _built_in(HANDS if self.reads_handwriting else "print").locator
 
     @cached_property
+    def is_blank(self) -> Mask:
+        """Whether each class stands for no glyph."""
+        return np.array([not text.strip() for text in self.alphabet])
+
+    @cached_property
     def blanks(self) -> Ints:
-        """The classes that stand for no glyph."""
-        return np.flatnonzero([not text.strip() for text in self.alphabet])
+        return np.flatnonzero(self.is_blank)
 
     @property
     def characters(self) -> tuple[str, ...]:

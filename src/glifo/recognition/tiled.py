@@ -62,7 +62,7 @@ def line_scores(levels: Pixels, centres: Floats, baselines: Floats, cap_height: 
     ends, rows = (-cap_height, levels.shape[1] + cap_height), np.unique(baselines)
     lines = [Midline(np.column_stack([ends, [y - cap_height / 2] * 2]), np.full(2, cap_height), True) for y in rows]
     columns = [np.interp(centres[baselines == y], ends, line.columns) for y, line in zip(rows, lines, strict=True)]
-    return model.with_homoglyphs(read_places(Pyramid(levels), lines, columns, model).scores)
+    return read_places(Pyramid(levels), lines, columns, model).scores.table()
 
 
 def _ink_boxes(cells: Pixels) -> Ints:

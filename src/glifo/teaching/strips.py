@@ -8,9 +8,10 @@ from glifo.arrays import Floats, Pixels
 from glifo.detection.lines import CAP_HEIGHT, MIDDLE, evened
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import LineNetwork, Trait, features_at
-from glifo.recognition.locating.strips import STRIP_GAP, strip_batches
+from glifo.recognition.locating.strips import side_by_side, strip_batches
 from glifo.recognition.naming import windows_of
 from glifo.recognition.windows import Geometry, Isolated
 
@@ -23,12 +24,10 @@ def features_of(strips: Sequence[Strip], network: LineNetwork) -> Floats:
 def features_along(strips: Sequence[Pixels], columns: Sequence[Floats], network: LineNetwork) -> Floats:
     parts = [np.empty((0, network.names.input_size), np.float32)]
     for batch in strip_batches([strip.shape[1] for strip in strips]):
-        levels = [np.pad(evened(strips[each]), ((0, 0), (STRIP_GAP // 2, STRIP_GAP // 2))) for each in batch]
-        starts = np.cumsum([STRIP_GAP // 2, *(each.shape[1] for each in levels)])
-        centres = np.concatenate([columns[each] + start for each, start in zip(batch, starts, strict=False)])
-        row = np.hstack(levels)
-        row = np.pad(row, ((0, 0), (0, -row.shape[1] % STRIP_GAP)))
-        parts.append(features_at(network.session.predict(row[None, ..., None])["features"][0, 0], centres))
+        row, spans = side_by_side(strips[batch.start : batch.stop])
+        centres = np.concatenate([columns[each] + span.start for each, span in zip(batch, spans, strict=True)])
+        features = network.session.predict(evened(row, spans)[None, ..., None])["features"][0, 0]
+        parts.append(features_at(features, centres))
     return np.concatenate(parts)
 
 
@@ -53,6 +52,6 @@ def windows_in(strip: Strip, geometry: Geometry | Isolated) -> Pixels:
         contrasts=np.zeros(count),
         finders=np.zeros(count, int),
         certainties=np.ones(count),
-        scores=np.empty((count, 0)),
+        scores=Scores.of(np.zeros((count, 1))),
     )
     return windows_of(glyphs, Pyramid(np.ascontiguousarray(strip.pixels)), geometry)

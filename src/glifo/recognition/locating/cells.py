@@ -101,9 +101,8 @@ class _GridReader:
         found, owners = self._read(self.cells.flat[places], light[places]), owners[places]
 
         again, first = np.flatnonzero(owners >= 0), owners[owners >= 0]
-        found.scores[again] = log_softmax(
-            LINE_READING_WEIGHT * own.scores[first] + (1 - LINE_READING_WEIGHT) * found.scores[again]
-        )
+        mixed = LINE_READING_WEIGHT * own.scores.table(first) + (1 - LINE_READING_WEIGHT) * found.scores.table(again)
+        found = replace(found, scores=found.scores.changed(again, log_softmax(mixed)))
         found.line_odds[again], found.finders[again] = own.line_odds[first], Finder.LINE
         rest, offered = np.setdiff1d(holders, first), possible(found, self.model)
         numbers = np.append(numbers[rest], places[offered])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glifo.arrays import Floats, Mask, Pixels
+from glifo.arrays import Floats, Pixels
 from glifo.detection.detector import built_in_detector, vote
 from glifo.detection.tracing import line_around_ink, text_boxes, trace_lines, within_budget
 from glifo.detection.view import View
@@ -34,7 +34,7 @@ def read_upright(grey: Pixels, model: Model) -> Attempt:
     best = _read(grey, 0, model)
     others = [_read(grey, 1, model)] if best.is_sideways else []
     for each in [best, *others]:
-        if _are_named(each.candidates, model) @ (each.candidates.upside_down - SUSPECT) > 0:
+        if ~model.is_blank[each.candidates.classes] @ (each.candidates.upside_down - SUSPECT) > 0:
             others.append(_read(grey, each.view.quarters + 2, model))
     for other in others:
         if _merit(other.candidates, model) > LEAST_TURN_GAIN * _merit(best.candidates, model):
@@ -53,13 +53,9 @@ def _read(grey: Pixels, quarters: int, model: Model) -> Attempt:
     return Attempt(view, read_lines(view.pyramid, lines, model), expected, is_sideways)
 
 
-def _are_named(glyphs: Glyphs, model: Model) -> Mask:
-    return np.isin(glyphs.classes, model.blanks, invert=True)
-
-
 def _merit(glyphs: Glyphs, model: Model) -> float:
     """About how many glyphs are read well. Ink that several strips have read counts once."""
-    glyphs = glyphs[_are_named(glyphs, model)]
+    glyphs = glyphs[~model.is_blank[glyphs.classes]]
     xs, ys, reach = glyphs.centres.real, glyphs.centres.imag, glyphs.advances / 4
     pairs = overlapping_pairs(xs - reach, ys - reach, xs + reach, ys + reach)
     readings = 1 + np.bincount(np.append(*pairs), minlength=len(glyphs))

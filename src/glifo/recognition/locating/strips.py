@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from glifo.arrays import Array, Floats, Ints, Mask
-from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midline, cut_strip, evened
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
+from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midline, cut_strip, evened, frames
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Finder, Glyphs
-from glifo.numerics import mean_by, sigmoid
-from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, Trait, features_at
+from glifo.layout.scores import Scores
+from glifo.numerics import changes, mean_by, run_starts, sigmoid, steps
+from glifo.recognition.line_network import FEATURE_STEP, Trait, features_at
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
 from glifo.threads import map_on_threads
@@ -45,7 +47,6 @@ class _Positions(NamedTuple):
     odds: Floats
     """That a glyph is centred here, as a logarithm."""
     contrasts: Floats
-    scores: Floats
     traits: Floats
 
 
@@ -53,7 +54,7 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
     """The network's candidates along the lines, as the model names them. Two strips may read the same ink."""
     if model.reads_handwriting:
         lines = [line.lengthened(HAND_REACH) for line in lines]
-    glyphs, traits = _find(pyramid, lines, model.locator)
+    glyphs, traits = _find(pyramid, lines, model)
     weights = glyphs.confidences * (glyphs.classes > 0)
     drops, sizes = (mean_by(traits[:, each], glyphs.strips, weights) for each in (Trait.DROP, Trait.SIZE))
     misframed = np.flatnonzero((abs(drops) > MISPLACED) | (abs(sizes) > MISSIZED)).tolist()
@@ -72,67 +73,82 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
         unsure = np.unique(glyphs.strips[glyphs.confidences < SURE_HAND]).tolist()
         again += [lines[each].adjusted(0, size) for each in unsure for size in HAND_SIZES]
     if again:
-        glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model.locator)[0]])
+        glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model)[0]])
     glyphs = classify(glyphs, pyramid, model)
-    return glyphs[possible(glyphs, model)]
+    return glyphs if (is_possible := possible(glyphs, model)).all() else glyphs[is_possible]
 
 
 def possible(glyphs: Glyphs, model: Model) -> Mask:
     """The places that are worth verifying. A model without a blank class leaves a blank's share out of its scores."""
-    blank = np.exp(glyphs.scores[:, model.blanks]).sum(axis=1)
-    return np.asarray((blank < 1 - POSSIBLE) & (glyphs.scores.max(axis=1) > np.log(POSSIBLE)))
+    likely = glyphs.confidences > POSSIBLE
+    if len(blank := model.is_blank[glyphs.classes].nonzero()[0]):
+        likely[blank] &= np.exp(glyphs.scores.table(blank)[:, model.blanks]).sum(axis=1) < 1 - POSSIBLE
+    return np.asarray(likely)
 
 
 def read_places(pyramid: Pyramid, lines: Sequence[Midline], columns: Sequence[Floats], model: Model) -> Glyphs:
     """What stands at these columns of each line's strip, glyph or not. The lines are taken to be exact."""
-    places = _run(pyramid, lines, model.locator, columns)
-    places.traits[:, [Trait.DROP, Trait.SIZE]] = 0
-    return _glyphs(lines, places)
+    places, scores = _run(pyramid, lines, model, columns)
+    places.traits[:, Trait.DROP] = places.traits[:, Trait.SIZE] = 0
+    return _glyphs(lines, places, scores)
 
 
-def _find(pyramid: Pyramid, lines: Sequence[Midline], network: LineNetwork) -> tuple[Glyphs, Floats]:
-    places = _run(pyramid, lines, network, None)
-    return _glyphs(lines, places), places.traits
+def _find(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> tuple[Glyphs, Floats]:
+    places, scores = _run(pyramid, lines, model, None)
+    glyphs = _glyphs(lines, places, scores)
+    if not len(twins := _twins(places, scores)):
+        return glyphs, places.traits
+    kept = np.delete(np.arange(len(glyphs)), twins)
+    return glyphs[kept], places.traits[kept]
 
 
 def _run(
-    pyramid: Pyramid, lines: Sequence[Midline], network: LineNetwork, asked: Sequence[Floats] | None
-) -> _Positions:
+    pyramid: Pyramid, lines: Sequence[Midline], model: Model, asked: Sequence[Floats] | None
+) -> tuple[_Positions, Scores]:
     """At the `asked` columns, or else at every likely centre."""
 
-    def run(batch: Ints) -> _Positions:
-        # Each strip starts on a column of features, so that its reading does not depend on the strips before it.
-        starts = np.cumsum(
-            [STRIP_GAP, *(-(-lines[each].width // FEATURE_STEP) * FEATURE_STEP + STRIP_GAP for each in batch)]
-        )
-        levels, greys = (np.zeros((STRIP_HEIGHT, starts[-1]), kind) for kind in (np.float32, np.uint8))
-        for each, start in zip(batch.tolist(), starts.tolist(), strict=False):
-            strip, own = cut_strip(pyramid, lines[each]), slice(start, start + lines[each].width)
-            levels[:, own], greys[:, own] = evened(strip), strip
-        outputs = session.predict(levels[None, ..., None])
-        odds = outputs["centres"].ravel()
+    def run(batch: range) -> tuple[_Positions, Scores]:
+        greys, spans = side_by_side([cut_strip(pyramid, lines[each]) for each in batch])
+        outputs = session.predict(evened(greys, spans)[None, ..., None])
+        odds, starts = outputs["centres"].ravel(), np.array([span.start for span in spans])
         if asked is None:
             columns = _peaks(odds)
         else:
-            columns = np.concatenate([asked[each] + start for each, start in zip(batch, starts, strict=False)])
-        owners, at = np.searchsorted(starts[1:-1] - STRIP_GAP / 2, columns), columns.astype(int)
+            columns = np.concatenate([asked[each] + span.start for each, span in zip(batch, spans, strict=True)])
+        owners, at = (starts[1:] - STRIP_GAP / 2).searchsorted(columns), columns.astype(int)
         contrasts = cv2.dilate(np.ptp(greys[CONTRAST_ROWS], axis=0)[None], ABOUT_CENTRE)[0, at]
         features = features_at(outputs["features"][0, 0], columns)
-        traits, scores = network.traits.predict(features), names.log_probabilities(features)
-        found = _Positions(batch[owners], columns - starts[owners], odds[at], contrasts, scores, traits)
-        return found if asked is not None else _distinct(found)
+        found = _Positions(batch.start + owners, columns - starts[owners], odds[at], contrasts, network.traits.predict(features))
+        return found, scored(features)
 
+    def scored(features: Floats) -> Scores:
+        table = names.log_probabilities(features)
+        return Scores.of(model.with_homoglyphs(table) if network is model.classifier else table)
+
+    network = model.locator
     session, names = network.session, network.naming_session
-    batches = strip_batches([line.width for line in lines])
-    widths = network.names.output_size, len(Trait)
-    nothing = np.empty(0, int), *np.empty((3, 0)), *(np.empty((0, width), np.float32) for width in widths)
-    return _Positions(*map(np.concatenate, zip(nothing, *map_on_threads(run, batches), strict=True)))
+    if not lines:
+        nothing = _Positions(np.empty(0, int), *np.empty((3, 0)), np.empty((0, len(Trait)), np.float32))
+        return nothing, scored(np.empty((0, network.names.input_size), np.float32))
+    places, scores = zip(*map_on_threads(run, strip_batches([line.width for line in lines])), strict=True)
+    return _Positions(*map(np.concatenate, zip(*places, strict=True))), Scores.joined(scores)
 
 
-def strip_batches(widths: Sequence[int]) -> list[Ints]:
+def strip_batches(widths: Sequence[int]) -> list[range]:
     """The strips that the network takes together."""
-    ends = np.cumsum([width + STRIP_GAP for width in widths]) // COLUMNS_AT_ONCE
-    return list(filter(len, np.split(np.arange(len(widths)), np.flatnonzero(np.diff(ends)) + 1)))
+    ends = np.cumsum(np.add(widths, STRIP_GAP)) // COLUMNS_AT_ONCE
+    return list(starmap(range, pairwise([*run_starts(ends).tolist(), len(widths)])))
+
+
+def side_by_side(strips: Sequence[Pixels]) -> tuple[Pixels, list[slice]]:
+    """And the columns of each. Each starts on a column of features, so that those before it do not move its reading."""
+    rooms = (-(-strip.shape[1] // FEATURE_STEP) * FEATURE_STEP + STRIP_GAP for strip in strips)
+    *starts, width = accumulate(rooms, initial=STRIP_GAP)
+    spans = [slice(start, start + strip.shape[1]) for start, strip in zip(starts, strips, strict=True)]
+    row = np.zeros((STRIP_HEIGHT, width), np.uint8)
+    for span, strip in zip(spans, strips, strict=True):
+        row[:, span] = strip
+    return row, spans
 
 
 def _peaks(odds: Floats) -> Floats:
@@ -142,25 +158,19 @@ def _peaks(odds: Floats) -> Floats:
     return np.asarray(peaks + 1.5 + (rises[peaks] - falls[peaks]) / (rises[peaks] + falls[peaks]) / 2)
 
 
-def _distinct(places: _Positions) -> _Positions:
-    """All but the weaker of two peaks on one glyph."""
-    advances = places.traits[:, Trait.ADVANCE]
+def _twins(places: _Positions, scores: Scores) -> Ints:
+    """The weaker of each two peaks on one glyph."""
+    advances, merits = places.traits[:, Trait.ADVANCE], places.odds - BLANK_PENALTY * (scores.classes == 0)
     reach = SAME_GLYPH * CAP_HEIGHT * (advances[1:] + advances[:-1]) / 2
-    twins = np.flatnonzero((np.diff(places.strips) == 0) & (np.diff(places.columns) < reach))
-    if not len(twins):
-        return places
-    first, second = (
-        places.odds[each] - BLANK_PENALTY * (places.scores[each].argmax(axis=1) == 0) for each in (twins, twins + 1)
-    )
-    return _Positions(*(np.delete(each, twins + (first > second), axis=0) for each in places))
+    twins = (~changes(places.strips)[1:] & (steps(places.columns)[1:] < reach)).nonzero()[0]
+    return np.asarray(twins + (merits[twins] > merits[twins + 1]))
 
 
-def _glyphs(lines: Sequence[Midline], places: _Positions) -> Glyphs:
-    scores, traits = places.scores, places.traits
-    points, downs = np.empty((2, len(scores)), complex)
-    bounds = np.searchsorted(places.strips, np.arange(len(lines) + 1))
-    for line, start, end in zip(lines, bounds, bounds[1:], strict=False):
-        points[start:end], downs[start:end] = line.frame(places.columns[start:end])
+def _glyphs(lines: Sequence[Midline], places: _Positions, scores: Scores) -> Glyphs:
+    traits, count = places.traits, len(places.traits)
+    points, downs = frames(lines, places.strips, places.columns)
+    spaced, fixed_pitch, upside_down = sigmoid(np.ascontiguousarray(traits[:, : Trait.UPSIDE_DOWN + 1].T))
+    upside_down = np.minimum(mean_by(upside_down, places.strips) / SURELY_UPSIDE_DOWN, 1) ** 2
     downs *= CAP_HEIGHT
     sizes = np.exp(traits[:, Trait.SIZE])
     return Glyphs(
@@ -170,18 +180,15 @@ def _glyphs(lines: Sequence[Midline], places: _Positions) -> Glyphs:
         framings=abs(downs),
         advances=abs(downs) * np.maximum(traits[:, Trait.ADVANCE], 1 / CAP_HEIGHT),
         boxes=_boxes(points, downs, traits),
-        spaced=sigmoid(traits[:, Trait.SPACED]),
-        fixed_pitch=sigmoid(traits[:, Trait.FIXED_PITCH]),
-        upside_down=np.minimum(mean_by(sigmoid(traits[:, Trait.UPSIDE_DOWN]), places.strips) / SURELY_UPSIDE_DOWN, 1)[
-            places.strips
-        ]
-        ** 2,
+        spaced=spaced,
+        fixed_pitch=fixed_pitch,
+        upside_down=upside_down[places.strips],
         light=np.array([line.light for line in lines], bool)[places.strips],
         line_odds=np.array([line.odds for line in lines])[places.strips],
         centre_odds=places.odds,
         contrasts=places.contrasts,
-        finders=np.full(len(scores), Finder.LINE),
-        certainties=np.ones(len(scores)),
+        finders=np.full(count, Finder.LINE),
+        certainties=np.ones(count),
         scores=scores,
     )
 

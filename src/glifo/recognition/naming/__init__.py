@@ -10,6 +10,7 @@ from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.blocks import UNKNOWN
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 from glifo.numerics import log_softmax, mean_by
 from glifo.recognition.alphabets import CAPITAL_HIGH, among
 from glifo.recognition.line_network import LineNetwork
@@ -35,33 +36,34 @@ def classify(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     network's, which tells text from rules and dust far better, but for the symbols that only the classifier knows.
     """
     if isinstance(model.classifier, LineNetwork):
-        return replace(glyphs, scores=model.with_homoglyphs(glyphs.scores))
+        return glyphs
     if isinstance(model.geometry, Isolated):
         windows, boxes = isolated(pyramid, glyphs, model.geometry)
         glyphs = replace(glyphs, boxes=boxes)
-        return best_readings(replace(glyphs, scores=combined_scores(windows, glyphs, model)), model)
+        return best_readings(replace(glyphs, scores=Scores.of(combined_scores(windows, glyphs, model))), model)
     (ours, theirs), chances = _counterparts(model), np.zeros((len(glyphs), len(model.alphabet)), np.float32)
-    np.add.at(chances.T, ours, np.exp(glyphs.scores).T[theirs])
+    first = glyphs.scores.table()
+    np.add.at(chances.T, ours, np.exp(first).T[theirs])
     if (is_symbol := symbols_of(model)).any():
-        is_inked = glyphs.scores[:, 0] < SURELY_BLANK
+        is_inked = first[:, 0] < SURELY_BLANK
         frames = _frames(glyphs, pyramid, model.geometry, load("print").alphabet).at_best_scale(model, is_inked)
-        glyphs = replace(glyphs, scores=model.scores(frames.windows(model.geometry)))
+        glyphs = replace(glyphs, scores=Scores.of(model.scores(frames.windows(model.geometry))))
         glyphs, is_spare = merge_fragments(glyphs, frames, is_inked, model)
-        symbols = np.exp(glyphs.scores) * is_symbol * is_inked[:, None]
+        symbols = np.exp(glyphs.scores.table()) * is_symbol * is_inked[:, None]
         chances = symbols + chances * np.maximum(1 - symbols.sum(axis=1, keepdims=True), 0)
         chances[is_spare] = np.array(model.alphabet) == NOTHING
-    return replace(glyphs, scores=_logarithms(chances))
+    return replace(glyphs, scores=Scores.of(_logarithms(chances)))
 
 
 def classify_block(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
     """The windows of a block's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
     if isinstance(model.geometry, Isolated):
-        return lambda places: windows_of(glyphs, pyramid, model.geometry)[places], glyphs.scores
+        return lambda places: windows_of(glyphs, pyramid, model.geometry)[places], glyphs.scores.table()
     frames = cache(partial(_frames, glyphs, pyramid, model.geometry, model.alphabet))
     if isinstance(model.classifier, LineNetwork):
-        return partial(_windows, frames, model.geometry), glyphs.scores
+        return partial(_windows, frames, model.geometry), glyphs.scores.table()
     windows = frames().at_best_scale(model, np.ones(len(glyphs), bool)).windows(model.geometry)
-    chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores)
+    chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores.table())
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
     is_nothing = np.array(model.alphabet) == NOTHING
     chances = chances * ~is_nothing + (chances @ is_nothing)[:, None] * first

@@ -1,5 +1,6 @@
 """The characters that a glyph classifier knows and the line network does not, and how they are found."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.detection.lines import BASELINE, CAP_HEIGHT, STRIP_HEIGHT, evened
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 from glifo.numerics import mean_by, ranks_in_runs
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.line_network import FEATURE_STEP, LineNetwork, features_at
@@ -74,9 +76,9 @@ def merge_fragments(glyphs: Glyphs, frames: Frames, is_inked: Mask, model: Model
     tried = np.append(symbols, unsure.repeat(len(SHIFTS)))
     tries = frames[tried].moved(np.append(np.zeros(len(symbols)), np.tile(SHIFTS, len(unsure))))
     moved = tries[np.arange(len(symbols), len(tried))]
-    scores = np.vstack([glyphs.scores[symbols], model.scores(moved.windows(model.geometry))])
+    scores = np.vstack([glyphs.scores.table(symbols), model.scores(moved.windows(model.geometry))])
     merits, is_placed = np.exp(scores[:, is_symbol].max(axis=1)), is_sure & ~is_symbol[glyphs.classes]
-    glyphs, order = glyphs[np.arange(len(glyphs))], np.argsort(-merits)
+    glyphs, table, order = glyphs[np.arange(len(glyphs))], glyphs.scores.table(), np.argsort(-merits)
     for best in order[merits[order] > SURE_SYMBOL]:
         glyph, advance = tried[best], abs(tries.pitches[best])
         centre = tries.feet[best] - glyphs.downs[glyph] / 2
@@ -86,6 +88,6 @@ def merge_fragments(glyphs: Glyphs, frames: Frames, is_inked: Mask, model: Model
         if not is_spare[glyph] and (distances[is_placed[beside]] > LEAST_SPACING).all():
             marks = np.union1d(beside[distances < MARK_REACH], glyph)
             glyphs.boxes[glyph] = *glyphs.boxes[marks, :2].min(axis=0), *glyphs.boxes[marks, 2:].max(axis=0)
-            glyphs.scores[glyph], glyphs.centres[glyph], glyphs.advances[glyph] = scores[best], centre, advance
+            table[glyph], glyphs.centres[glyph], glyphs.advances[glyph] = scores[best], centre, advance
             is_spare[marks], is_spare[glyph], is_placed[glyph] = True, False, True
-    return glyphs, is_spare
+    return replace(glyphs, scores=Scores.of(table)), is_spare

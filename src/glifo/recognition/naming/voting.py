@@ -66,7 +66,8 @@ def combined_scores(windows: Pixels, glyphs: Glyphs, model: Model) -> Floats:
 
 def best_readings(glyphs: Glyphs, model: Model) -> Glyphs:
     """Of a line read at several sizes only the surest stays, and whole, or a digit would be lost or doubled."""
-    glyphs = glyphs[np.isin(glyphs.classes, model.blanks, invert=True) & (np.exp(glyphs.scores).sum(axis=1) > 1 / 2)]
+    totals = np.exp(glyphs.scores.table()).sum(axis=1)
+    glyphs = glyphs[~model.is_blank[glyphs.classes] & (totals > 1 / 2)]
     if not len(glyphs):
         return glyphs
     strips, words, sureness = glyphs.strips, glyphs.words, glyphs.confidences * (1 - glyphs.upside_down)
@@ -88,9 +89,9 @@ def _on_one_ink(glyphs: Glyphs) -> Ints:
 
 def _opinions(glyphs: Glyphs, inked: Mask) -> dict[str, Floats]:
     """The network's probabilities for no glyph, each sign, each digit and any other character."""
-    names = load("print").alphabet[: glyphs.scores.shape[1]]
+    names = load("print").alphabet[: glyphs.scores.width]
     # A rule may pass for a 1, a letter or a sign. Any other digit has only lost its strokes along with the rules.
-    chances = np.exp(glyphs.scores) * (inked[:, None] | among(names, digits.replace("1", "")))
+    chances = np.exp(glyphs.scores.table()) * (inked[:, None] | among(names, digits.replace("1", "")))
     chances *= sigmoid(PEAK_SLOPE * (glyphs.centre_odds[:, None] - WEAK_PEAK))
     chances[:, 0] += np.maximum(1 - chances.sum(axis=1), 0)
     heights = (glyphs.boxes[:, 3] - glyphs.boxes[:, 1]) / glyphs.cap_heights

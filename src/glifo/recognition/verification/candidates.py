@@ -1,6 +1,6 @@
 """Places that may hold a glyph, each with the name that it has if it does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,8 +33,8 @@ class Candidates:
     @classmethod
     def of(cls, glyphs: Glyphs, model: Model) -> "Candidates":
         presences, names, shares = np.ones(len(glyphs)), glyphs.classes.copy(), np.tile((1.0, 0.0), (len(glyphs), 1))
-        unsure = np.flatnonzero((glyphs.confidences < NO_RIVAL) | np.isin(names, model.blanks))
-        chances, rows = np.exp(glyphs.scores[unsure]), np.arange(len(unsure))
+        unsure = np.flatnonzero((glyphs.confidences < NO_RIVAL) | model.is_blank[names])
+        chances, rows = np.exp(glyphs.scores.table(unsure)), np.arange(len(unsure))
         chances[:, model.blanks] = 0
         presences[unsure], names[unsure] = chances.sum(axis=1).clip(1e-12, 1), chances.argmax(axis=1)
         best, chances[rows, names[unsure]] = chances[rows, names[unsure]], 0
@@ -65,11 +65,11 @@ class Candidates:
 
     def as_glyphs(self, kept: Mask) -> Glyphs:
         """These, with scores by which each is at least as likely to have its name as to be no glyph."""
-        faint = np.flatnonzero((self.presences < NO_RIVAL)[kept])
-        scores, best = self.glyphs.scores[kept], np.log(self.shares[kept, 0][faint, None] / 2)
-        blanks = np.minimum(scores[faint[:, None], self.model.blanks], best)
-        scores[faint] += np.log1p(-np.exp(blanks).sum(axis=1, keepdims=True) / 2) - np.log(
-            self.presences[kept][faint, None]
-        )
-        scores[faint[:, None], self.model.blanks] = blanks - np.log(2)
-        return self.glyphs.with_scores(kept, scores)
+        glyphs, presences = self.glyphs[kept], self.presences[kept]
+        if not len(faint := (presences < NO_RIVAL).nonzero()[0]):
+            return glyphs
+        scores, best = glyphs.scores.table(faint), np.log(self.shares[kept, 0][faint, None] / 2)
+        blanks = np.minimum(scores[:, self.model.blanks], best)
+        scores += np.log1p(-np.exp(blanks).sum(axis=1, keepdims=True) / 2) - np.log(presences[faint, None])
+        scores[:, self.model.blanks] = blanks - np.log(2)
+        return replace(glyphs, scores=glyphs.scores.changed(faint, scores))

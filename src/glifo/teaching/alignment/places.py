@@ -33,7 +33,6 @@ class Places:
     """Every array has an entry for each place, in reading order."""
 
     glyphs: Glyphs
-    """Without their scores."""
     windows: Pixels
     chances: Floats
     """Place × the model's alphabet."""
@@ -59,12 +58,12 @@ def find_places(pixels: Pixels, model: Model, text: str = "") -> Places:
     view, glyphs, _ = locate(pixels, eager, every_mark=True)
     blocks = lay_out(glyphs, view, model)
     scores, is_line = (
-        glyphs.scores.copy(),
+        glyphs.scores.table(),
         among(model.alphabet, "".join(sorted(set(RULES) - set(text))))[glyphs.classes],
     )
     scores[:, model.blanks] += EAGERNESS * (eager.classifier is not model.classifier)
     in_margin = in_margins(glyphs)
-    chances, glyphs = np.exp(log_softmax(scores)), replace(glyphs, scores=scores[:, :0])
+    chances = np.exp(log_softmax(scores))
     blank = chances[:, model.blanks].sum(axis=1)
     is_grain = glyphs.cap_heights < SMALLEST_MARK * _usual_height(glyphs, blank)
     is_grain |= glyphs.contrasts < FAINTEST_MARK * quantile(np.append(glyphs.contrasts, 0), 3 / 4)
