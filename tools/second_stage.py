@@ -64,10 +64,12 @@ class Lessons:
         glyphs = self._verify(candidates, sample, view, share, rng)
         if (candidates := ask_cells(view.pyramid, glyphs, model)) is not glyphs and len(candidates):
             glyphs = self._verify(candidates, sample, view, share, rng)
+        if not len(glyphs):
+            return
         truths, blocks = sample.truths(glyphs, view.margin)[0], arrange(glyphs, model.alphabet)
         if truths.any() and rng.random() < STRANGE:
             glyphs = replace(glyphs, scores=Scores.of(_estranged(glyphs.scores.table(), truths, rng)))
-        if rescoring := adaptation.Rescoring.of([evidence_of(each, glyphs, view, model) for each in blocks], model):
+        if rescoring := adaptation.Rescoring.of(*evidence_of(blocks, glyphs, view, model), model):
             self._weigh(rescoring, truths[np.concatenate([block.places for block in blocks])], share, rng)
 
     def _verify(self, glyphs: Glyphs, sample: Sample, view: View, share: float, rng: np.random.Generator) -> Glyphs:

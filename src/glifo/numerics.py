@@ -1,6 +1,6 @@
 """Small steps on arrays that NumPy has no one call for. A *run* is a stretch of equal labels, which count from 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -22,6 +22,12 @@ def unit_rows(rows: Floats, shortest: float = 1e-6) -> Floats:
 def quantile(values: Array, share: float) -> float:
     """The one of the values that `share` of them lie below. On a few, this is far faster than `np.quantile`."""
     return float(np.sort(values)[int(share * len(values))])
+
+
+def median(values: Array) -> float:
+    """As `np.median`, which takes ten times as long on a few."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[(len(ordered) - 1) // 2]) / 2 + float(ordered[len(ordered) // 2]) / 2
 
 
 def quantiles(values: Array, labels: Ints, share: float) -> Array:
@@ -51,6 +57,11 @@ def run_starts(labels: Ints) -> Ints:
     return changes(labels).nonzero()[0]
 
 
+def run_numbers(labels: Array) -> Ints:
+    """The run that each is in, from 0."""
+    return np.asarray(changes(labels).cumsum() - 1)
+
+
 def numbered_on(parts: Sequence[Ints]) -> Ints:
     """All their labels, with those of each part going on from the part before."""
     starts = accumulate((int(part.max(initial=-1)) + 1 for part in parts), initial=0)
@@ -64,20 +75,26 @@ def renumbered(labels: Ints) -> Ints:
 
 def ranks_in_runs(ordered: Array) -> Ints:
     """Each label's place among its equals, from 0. The labels must be sorted."""
-    return np.asarray(np.arange(len(ordered)) - np.searchsorted(ordered, ordered))
+    places = np.arange(len(ordered))
+    return np.asarray(places - np.maximum.accumulate(places * changes(ordered)))
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """So many whole numbers from each start, one range after the other."""
-    return np.asarray(np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts))
+    offsets = (starts - counts.cumsum() + counts).repeat(counts)
+    return np.asarray(offsets + np.arange(len(offsets)))
+
+
+def as_columns(parts: Iterable[Array]) -> Floats:
+    """Columns and tables of one length, as one table of 32-bit floats."""
+    return np.concatenate([part[:, None] if part.ndim == 1 else part for part in parts], axis=1, dtype=np.float32)
 
 
 def sum_by(rows: Floats, labels: Ints) -> Floats:
     """Label × column: the sum of the rows with each label."""
-    order = labels.argsort(kind="stable")
-    starts = run_starts(labels[order])
-    sums = np.zeros((labels.max() + 1, rows.shape[1]), rows.dtype)
-    sums[labels[order][starts]] = np.add.reduceat(rows[order], starts)
+    starts, (rows, labels) = _in_runs(labels, rows, labels)
+    sums = np.zeros((labels[-1] + 1, rows.shape[1]), rows.dtype)
+    sums[labels[starts]] = np.add.reduceat(rows, starts)
     return sums
 
 
@@ -88,9 +105,10 @@ def run_means(rows: Floats, labels: Ints) -> Floats:
 
 def sums_around(values: Array, ordered: Ints, reach: int) -> tuple[Array, Ints]:
     """Each value's sum with up to `reach` on each side that have its label, and their count. Labels must be sorted."""
-    so_far, places = np.append(0, values.cumsum()), np.arange(len(values))
-    firsts = np.maximum(places - reach, np.searchsorted(ordered, ordered))
-    lasts = np.minimum(places + reach + 1, np.searchsorted(ordered, ordered, side="right"))
+    so_far, places = np.concatenate([[0], values.cumsum()]), np.arange(len(values))
+    counts = np.bincount(runs := run_numbers(ordered))
+    ends = counts.cumsum()
+    firsts, lasts = np.maximum(places - reach, (ends - counts)[runs]), np.minimum(places + (reach + 1), ends[runs])
     return so_far[lasts] - so_far[firsts], lasts - firsts
 
 
@@ -105,7 +123,7 @@ def maxima_around(values: Floats, width: int) -> Floats:
 
 def nearest(ordered: Array, values: Array) -> Ints:
     """For each value, the place of the nearest in a sorted array."""
-    return np.asarray(np.searchsorted((ordered[1:] + ordered[:-1]) / 2, values))
+    return np.asarray(((ordered[1:] + ordered[:-1]) / 2).searchsorted(values))
 
 
 def off_whole(values: Floats) -> Floats:
@@ -121,21 +139,30 @@ def mean_by(values: Array, labels: Ints, weights: Floats | None = None) -> Float
 
 def extents(lows: Array, highs: Array, labels: Ints) -> tuple[Array, Array]:
     """Each label's lowest and highest. No label may be skipped."""
-    order = labels.argsort(kind="stable")
-    starts = run_starts(labels[order])
-    return np.minimum.reduceat(lows[order], starts), np.maximum.reduceat(highs[order], starts)
+    starts, (lows, highs) = _in_runs(labels, lows, highs)
+    return np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
+
+
+def _in_runs(labels: Ints, *arrays: Array) -> tuple[Ints, Sequence[Array]]:
+    """Where each label starts, in these arrays sorted by label. Most come sorted."""
+    if np.count_nonzero(labels[1:] < labels[:-1]):
+        order = labels.argsort(kind="stable")
+        return run_starts(labels[order]), [each.take(order, axis=0) for each in arrays]
+    return run_starts(labels), arrays
 
 
 def boxes_by(boxes: Floats, labels: Ints) -> Floats:
     """The box around each label's boxes. No label may be skipped."""
-    return np.hstack(extents(boxes[:, :2], boxes[:, 2:], labels))
+    return np.concatenate(extents(boxes[:, :2], boxes[:, 2:], labels), axis=1)
 
 
 def overlapping_pairs(lefts: Floats, tops: Floats, rights: Floats, bottoms: Floats) -> tuple[Ints, Ints]:
     """Each two boxes that overlap, once. A sweep from the top compares only those that share some rows."""
-    order = tops.argsort()
-    counts = np.maximum(np.searchsorted(tops[order], bottoms[order]) - np.arange(len(order)) - 1, 0)
-    lefts, rights, seconds = lefts[order], rights[order], ranges(np.arange(len(order)) + 1, counts)
+    if len(tops) < 2:
+        return np.empty(0, int), np.empty(0, int)
+    order, nexts = tops.argsort(), np.arange(1, len(tops) + 1)
+    counts = np.maximum(tops[order].searchsorted(bottoms[order]) - nexts, 0)
+    lefts, rights, seconds = lefts[order], rights[order], ranges(nexts, counts)
     overlap = (lefts.repeat(counts) < rights[seconds]) & (lefts[seconds] < rights.repeat(counts))
     return order.repeat(counts)[overlap], order[seconds[overlap]]
 
@@ -144,8 +171,8 @@ def components(count: int, firsts: Ints, seconds: Ints) -> Ints:
     """Label the items that these pairs connect, from 0 and in the order of each one's first item."""
     roots = np.arange(count)
     while (apart := roots[firsts] != roots[seconds]).any():
-        lower, higher = np.sort([roots[firsts[apart]], roots[seconds[apart]]], axis=0)
-        np.minimum.at(roots, higher, lower)
+        pairs = roots[firsts[apart]], roots[seconds[apart]]
+        np.minimum.at(roots, np.maximum(*pairs), np.minimum(*pairs))
         while (roots != roots[roots]).any():
             roots = roots[roots]
     return renumbered(roots)

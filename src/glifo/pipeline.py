@@ -30,8 +30,9 @@ def observe(pixels: Pixels, model: Model, allowed: Mask | None = None, every_mar
     if tiled := read_tiled(pixels, model):
         return Observation(tuple([tiled] if model.plain else settle_scripts([tiled], allowed)))
     view, glyphs, unread = locate(pixels, model, every_mark)
-    blocks = lay_out(glyphs, view, model)
-    evidence = adapt([evidence_of(block, glyphs, view, model) for block in blocks], model)
+    if not (blocks := lay_out(glyphs, view, model)):
+        return Observation((), view.boxes_of(unread))
+    evidence = adapt(*evidence_of(blocks, glyphs, view, model), model)
     evidence = settle_scripts([settle_frames(without_cursor(block)) for block in evidence], allowed)
     return Observation(tuple(evidence), view.boxes_of(unread))
 

@@ -80,7 +80,7 @@ class Reader:
             raise InputError(f"{name}: the region lies outside the picture, which has {width} x {height} pixels")
         allowed = self.constraints.allowed(self.model.alphabet) if self.constraints else None
         seen = observe(picture.pixels[top:bottom, left:right], self.model, allowed)
-        blocks = (replace(block, boxes=block.boxes + (left, top) * 2) for block in seen.blocks)
+        blocks = (replace(each, boxes=each.boxes + (left, top) * 2) if self.region else each for each in seen.blocks)
         if not self.line_numbers:
             blocks = (without_line_numbers(block) for block in blocks)
         decoded, left_out = decode_page(blocks, self.constraints)

@@ -18,12 +18,12 @@ def read_with_doubt(picture, text, chances):
     """`chances` gives the classifier's opinion of some glyphs, by their place in the text. It is sure of the rest."""
     view, glyphs, _ = locate(np.asarray(picture), MODEL)
     blocks = lay_out(glyphs, view, MODEL)
-    (block,) = (evidence_of(each, glyphs, view, MODEL) for each in blocks)
+    (block,), windows = evidence_of(blocks, glyphs, view, MODEL)
     opinions = [chances.get(place, {letter: 1}) for place, letter in enumerate(text) if not letter.isspace()]
     scores = np.full(block.scores.shape, -25, np.float32)
     for row, opinion in zip(scores, opinions, strict=True):
         row[list(map(MODEL.alphabet.index, opinion))] = np.log(list(opinion.values()))
-    return decode_page(adapt([replace(block, scores=scores)], MODEL))[0][0]
+    return decode_page(adapt([replace(block, scores=scores)], windows, MODEL))[0][0]
 
 
 def test_spelling_breaks_a_tie_between_glyphs_that_are_drawn_alike():

@@ -1,7 +1,9 @@
 """What a model saw on a page, before any text is chosen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from glifo.detection.view import View
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids.lattice import Lattice
+from glifo.numerics import changes, steps
 from glifo.recognition.model import Model
-from glifo.recognition.naming import classify_block
+from glifo.recognition.naming import classify_blocks
 from glifo.recognition.windows import NATURAL_PITCH, Geometry
 
 
@@ -38,10 +41,19 @@ class Evidence:
     """Of each place's own ink, in its window's pixels, where no cell bounds it."""
     ruling: Ruling | None = None
 
-    @property
+    @cached_property
+    def classes(self) -> Ints:
+        """The likeliest of each place."""
+        return np.asarray(self.scores.argmax(axis=1))
+
+    @cached_property
+    def best_scores(self) -> Floats:
+        return self.scores[np.arange(len(self.scores)), self.classes]
+
+    @cached_property
     def joined(self) -> Mask:
         """Whether each place follows the one before it with no gap."""
-        return np.append(False, (np.diff(self.columns) == 1) & (np.diff(self.rows) == 0))
+        return np.asarray((steps(self.columns) == 1) & ~changes(self.rows))
 
     def only(self, kept: Ints | Mask) -> "Evidence":
         places = np.arange(len(self.rows))[kept]
@@ -57,28 +69,44 @@ class Evidence:
         )
 
 
-def evidence_of(block: Arrangement, glyphs: Glyphs, view: View, model: Model) -> Evidence:
-    own, count = glyphs[block.places], len(block.places)
-    if block.cell:  # the lattice knows where a cell lies far better than its one glyph does, and all are cut alike
-        centres = Lattice.of(own.centres, block).points_at(block.columns + 1j * block.rows)
-        pitches = np.full(count, block.cell.pitch)
-        own = replace(own, strips=np.zeros(count, int), centres=centres, advances=pitches, fixed_pitch=np.ones(count))
-    (windows, scores), widths = classify_block(own, view.pyramid, model), None
-    if not block.cell and isinstance(model.geometry, Geometry):
-        widths = (own.boxes[:, 2] - own.boxes[:, 0]) / own.cap_heights * model.geometry.pitch / NATURAL_PITCH
-    boxes = view.in_picture(own.boxes)
-    return Evidence(
-        model.alphabet,
-        scores,
-        own.certainties,
-        boxes,
-        block.rows,
-        block.columns,
-        windows,
-        block.cell,
-        widths,
-        block.ruling,
-    )
+def evidence_of(
+    blocks: Sequence[Arrangement], glyphs: Glyphs, view: View, model: Model
+) -> tuple[list[Evidence], Callable[[Ints], Pixels]]:
+    """That of each block, and the windows of all their places, numbered through the page."""
+    glyphs = _laid_out(blocks, glyphs)
+    spans = list(starmap(slice, pairwise(accumulate((len(block.places) for block in blocks), initial=0))))
+    windows, scores = classify_blocks(glyphs, spans, view.pyramid, model)
+    boxes, widths = view.in_picture(glyphs.boxes), None
+    if isinstance(model.geometry, Geometry):
+        widths = (glyphs.boxes[:, 2] - glyphs.boxes[:, 0]) / glyphs.cap_heights * model.geometry.pitch / NATURAL_PITCH
+
+    def of_block(block: Arrangement, span: slice) -> Evidence:
+        return Evidence(
+            model.alphabet,
+            scores[span],
+            glyphs.certainties[span],
+            boxes[span],
+            block.rows,
+            block.columns,
+            lambda places: windows(places + span.start),
+            block.cell,
+            None if block.cell or widths is None else widths[span],
+            block.ruling,
+        )
+
+    return list(map(of_block, blocks, spans)), windows
+
+
+def _laid_out(blocks: Sequence[Arrangement], glyphs: Glyphs) -> Glyphs:
+    """In reading order. A grid is one strip, since it knows where a cell lies far better than its one glyph does."""
+    glyphs, start = glyphs[np.concatenate([block.places for block in blocks])], 0
+    strip = glyphs.strips.max()
+    for block in blocks:
+        own, start = slice(start, start + len(block.places)), start + len(block.places)
+        if block.cell:
+            glyphs.centres[own] = Lattice.of(glyphs.centres[own], block).own_points
+            glyphs.strips[own], glyphs.advances[own], glyphs.fixed_pitch[own] = (strip := strip + 1), block.cell.pitch, 1
+    return glyphs
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,16 @@ that look the same, by the sort of characters around it, and by spelling. It lea
 strings too, so it heeds spelling only in text that bears it out. A sure glyph is left alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from glifo import storage
-from glifo.arrays import Floats
+from glifo.arrays import Floats, Ints, Pixels
 from glifo.nn import Network
+from glifo.numerics import as_columns
 from glifo.recognition.adaptation.context import describe_context
 from glifo.recognition.adaptation.shortlist import Shortlist
 from glifo.recognition.adaptation.similarity import Similarity
@@ -40,12 +41,14 @@ class Rescoring:
     model: Model
 
     @classmethod
-    def of(cls, blocks: Sequence[Evidence], model: Model) -> "Rescoring | None":
+    def of(cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], model: Model) -> "Rescoring | None":
         """None if every glyph is sure. Handwriting has no typeface to adapt to."""
-        if not blocks or not isinstance(model.geometry, Geometry):
+        if not isinstance(model.geometry, Geometry):
             return None
         shortlist = Shortlist.of(blocks, model)
-        return cls(shortlist, Similarity.of(blocks, shortlist, model.geometry), model) if len(shortlist.names) else None
+        if not len(shortlist.names):
+            return None
+        return cls(shortlist, Similarity.of(blocks, windows, shortlist, model.geometry), model)
 
     def describe(self, beliefs: Floats) -> Floats:
         """Entry × feature, given each entry's probability so far as a logarithm."""
@@ -54,8 +57,8 @@ class Rescoring:
         compared, plain = zip(
             describe_spelling(shortlist, text, self.model), self.similarity.describe(beliefs), strict=True
         )
-        columns = np.column_stack([shortlist.scores / 4, *compared])
-        return np.column_stack(
+        columns = as_columns([shortlist.scores / 4, *compared])
+        return as_columns(
             [
                 columns,
                 columns - np.maximum.reduceat(columns, shortlist.starts)[shortlist.owners],
@@ -64,7 +67,7 @@ class Rescoring:
                 *plain,
                 describe_context(shortlist, text, self.model.alphabet),
             ]
-        ).astype(np.float32)
+        )
 
     def weigh(self, features: Floats, rescorer: Network) -> Floats:
         """The entries' probabilities, as logarithms. What a glyph's entries lack is the chance that all are wrong."""
@@ -74,9 +77,9 @@ class Rescoring:
         )
 
 
-def adapt(blocks: Sequence[Evidence], model: Model) -> Sequence[Evidence]:
-    """The blocks of one page. Their scores are changed in place."""
-    if not (rescoring := Rescoring.of(blocks, model)):
+def adapt(blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], model: Model) -> Sequence[Evidence]:
+    """The blocks of one page, and the windows of all their places. Their scores are changed in place."""
+    if not (rescoring := Rescoring.of(blocks, windows, model)):
         return blocks
     shortlist = rescoring.shortlist
     beliefs = shortlist.scores

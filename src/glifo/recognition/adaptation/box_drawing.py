@@ -17,7 +17,7 @@ FEWEST_JOINTS = 2  # by which a block is known to be drawn with frames
 
 def settle_frames(evidence: Evidence) -> Evidence:
     """Where no corner or junction is drawn, a line is a sign that a ligature joined, a long bar, or a mere border."""
-    alphabet, best = evidence.alphabet, evidence.scores.argmax(axis=1)
+    alphabet, best = evidence.alphabet, evidence.classes
     is_frame = kinds_of(alphabet)[best] == FRAME
     if not is_frame.any():
         return evidence
@@ -39,7 +39,7 @@ def _as_frames(evidence: Evidence, is_frame: Mask) -> Evidence:
 
 
 def _as_signs(evidence: Evidence) -> Evidence:
-    alphabet, best = evidence.alphabet, evidence.scores.argmax(axis=1)
+    alphabet, best = evidence.alphabet, evidence.classes
     straight = among(alphabet, "─═│")[best]
     if not straight.any():
         return evidence

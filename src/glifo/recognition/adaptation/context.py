@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats
 from glifo.blocks import UNKNOWN
-from glifo.numerics import mean_by
+from glifo.numerics import as_columns, mean_by
 from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import GAP, KINDS, LOOK_ALIKES, WORDY, among, kinds_of, texts_of
 
@@ -48,10 +48,10 @@ def describe_context(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
         for each in np.log1p((weights @ _traits(alphabet)[text.classes, -4:]).clip(max=MANY)) / 2
     ]
     of_glyphs += [
-        np.full(len(unsure), len(unsure) / len(kinds)),
+        np.full(len(unsure), shortlist.unclear_share),
         np.log(np.bincount(words).clip(max=MANY))[words[unsure]],
     ]
-    return np.column_stack([*of_entries, np.column_stack(of_glyphs)[owners]])
+    return as_columns([*of_entries, as_columns(of_glyphs)[owners]])
 
 
 @lru_cache(maxsize=8)

@@ -10,9 +10,9 @@ PROMPTS, CURSORS = tuple("$#>:%"), tuple("_▄")
 
 def without_cursor(block: Evidence) -> Evidence:
     """A solid cell by itself is a cursor, and so is an underscore at the very end, after a prompt or a space."""
-    texts, joined = texts_of(block.alphabet)[block.scores.argmax(axis=1)], block.joined
-    if not block.cell or len(texts) < 2:
+    if not block.cell or len(block.rows) < 2:
         return block
+    texts, joined = texts_of(block.alphabet)[block.classes], block.joined
     solid = texts == "█"
     cursor = solid & ~(joined & np.roll(solid, 1)) & ~np.roll(joined & solid, -1)
     cursor[-1] |= texts[-1] in CURSORS and (not joined[-1] or texts[-2] in PROMPTS) and texts[-1] not in texts[-3:-1]

@@ -49,7 +49,7 @@ def settle_scripts(blocks: list[Evidence], allowed: Mask | None) -> list[Evidenc
     """Make each word one of a single script."""
     if not blocks or not (scripts := _Scripts.of(blocks[0].alphabet)).foreign[LATIN].any():
         return blocks
-    sure = np.concatenate([block.scores.argmax(axis=1)[block.scores.max(axis=1) > SURE_LETTER] for block in blocks])
+    sure = np.concatenate([block.classes[block.best_scores > SURE_LETTER] for block in blocks])
     has_shape = scripts.letters >= 0
     references = (has_shape & (has_shape.sum(axis=0) == 1))[:, sure].sum(axis=1)
     priors = ABSENT * (references < np.clip(references.max(), 1, REFERENCES))
@@ -59,7 +59,7 @@ def settle_scripts(blocks: list[Evidence], allowed: Mask | None) -> list[Evidenc
 
 
 def _settled(block: Evidence, scripts: _Scripts, priors: Floats) -> Evidence:
-    best, is_letter = block.scores.argmax(axis=1), np.asarray((scripts.letters >= 0).any(axis=0))
+    best, is_letter = block.classes, np.asarray((scripts.letters >= 0).any(axis=0))
     places = np.flatnonzero(is_letter[best])
     if not len(places) or (priors[LATIN] > priors[1:].max() + DECISIVE and not scripts.foreign[LATIN, best].any()):
         return block

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
-from glifo.numerics import ranks_in_runs, run_starts
-from glifo.recognition.alphabets import FRAME, GAP, kinds_of
+from glifo.numerics import numbered_on, ranks_in_runs, run_starts
+from glifo.recognition.alphabets import FRAME, GAP, LOOK_ALIKES, among, kinds_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 
-SETTLED_SCORE = np.log(0.9997)
+CLEAR_SCORE = np.log(0.9997)
+SERIOUS_RIVAL = np.log(0.0003)  # a glyph is unsure if another name has this score, or if it is a look-alike and not clear
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
@@ -33,6 +34,7 @@ class Shortlist:
     rows: Ints
     columns: Ints
     on_grid: Mask
+    unclear_share: float
     places: Ints
     """This and the rest have one for each entry: its glyph, in rising order, the class, and the classifier's score."""
     names: Ints
@@ -40,31 +42,32 @@ class Shortlist:
 
     @classmethod
     def of(cls, blocks: Sequence[Evidence], model: Model) -> "Shortlist":
-        counts, classes = [len(block.rows) for block in blocks], [block.scores.argmax(axis=1) for block in blocks]
-        is_text = np.isin(kinds_of(model.alphabet), (GAP, FRAME), invert=True)  # frames have no spelling
-        is_unsure = [
-            (block.scores[np.arange(len(best)), best] < SETTLED_SCORE) & is_text[best]
-            for block, best in zip(blocks, classes, strict=True)
-        ]
-        scores = np.concatenate([block.scores[chosen] for block, chosen in zip(blocks, is_unsure, strict=True)])
+        counts, classes = [len(block.rows) for block in blocks], np.concatenate([block.classes for block in blocks])
+        is_unclear = [block.best_scores < CLEAR_SCORE for block in blocks]
+        scores = np.concatenate([block.scores[chosen] for block, chosen in zip(blocks, is_unclear, strict=True)])
         scores[:, model.blanks] = -np.inf
-        owners, names = np.nonzero(scores > IN_THE_RUNNING)
-        order = np.lexsort((-scores[owners, names], owners))[ranks_in_runs(owners) < MOST_ENTRIES]
-        owners, names = owners[order], names[order]
+        owners, names = np.divmod((scores.ravel() > IN_THE_RUNNING).nonzero()[0], len(model.alphabet))
+        unclear, scores = np.concatenate(is_unclear).nonzero()[0], scores[owners, names]
+        kinds = kinds_of(model.alphabet)[classes[unclear]]
+        is_text = (kinds != GAP) & (kinds != FRAME)  # frames have no spelling
+        is_rivalled = np.bincount(owners, scores > SERIOUS_RIVAL, len(unclear)) > 1
+        is_rivalled |= np.concatenate([block.best_scores for block in blocks])[unclear] < np.log(0.99)
+        is_unsure = is_text & (is_rivalled | among(model.alphabet, "".join(LOOK_ALIKES))[classes[unclear]])
+        order = np.lexsort((-scores, owners))[(ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]]
 
         def numbered(labels: list[Ints]) -> Ints:
-            keys = np.concatenate(labels) * len(blocks) + np.repeat(np.arange(len(blocks)), counts)
-            return np.unique(keys, return_inverse=True)[1]
+            return numbered_on([each - each.min() for each in labels])
 
         return cls(
-            np.concatenate(classes),
+            classes,
             np.cumsum(~np.concatenate([block.joined for block in blocks])) - 1,
             numbered([block.rows for block in blocks]),
             numbered([block.columns for block in blocks]),
             np.repeat([block.cell is not None for block in blocks], counts),
-            np.flatnonzero(np.concatenate(is_unsure))[owners],
-            names,
-            scores[owners, names],
+            np.count_nonzero(is_text) / len(classes),
+            unclear[owners[order]],
+            names[order],
+            scores[order],
         )
 
     @cached_property

@@ -1,12 +1,12 @@
 """What the glyphs that look like an unsure one were taken for, and what the glyphs of each of its names look like."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
-from glifo.numerics import logit, quantile, ranks_in_runs, unit_rows
+from glifo.numerics import as_columns, logit, quantile, ranks_in_runs, unit_rows
 from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.windows import Geometry
@@ -42,27 +42,25 @@ class Similarity:
     """Unsure glyph × its nearest references, which never include itself."""
 
     @classmethod
-    def of(cls, blocks: Sequence[Evidence], shortlist: Shortlist, geometry: Geometry) -> "Similarity":
-        live, names = np.unique(shortlist.names, return_inverse=True)
+    def of(cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], shortlist: Shortlist, geometry: Geometry) -> "Similarity":
+        is_live = np.bincount(shortlist.names, minlength=len(blocks[0].alphabet)) > 0
+        numbers = is_live.cumsum() - 1
         groups = 2 * shortlist.classes
         groups[shortlist.unsure] += 1
         # The fractions of multiples of the golden ratio spread each sample evenly over the page.
-        order = np.lexsort((np.arange(len(groups)) * 0.618034 % 1, groups))
+        order = is_live[shortlist.classes].nonzero()[0]
+        order = order[(groups[order] + order * 0.618034 % 1).argsort()]
         ranks = ranks_in_runs(groups[order])
-        chosen = (ranks < np.where(groups[order] % 2, UNSURE_REFERENCES, SURE_REFERENCES)) & np.isin(
-            groups[order] // 2, live
-        )
-        references = order[np.sort(np.flatnonzero(chosen)[ranks[chosen].argsort(kind="stable")[:MOST_REFERENCES]])]
-        needed = np.union1d(references, shortlist.unsure)
-        starts = np.cumsum([0, *(len(block.rows) for block in blocks)])
-        parts = zip(blocks, starts, np.split(needed, np.searchsorted(needed, starts[1:-1])), strict=False)
-        windows, widths = zip(*(_looks(block, own - start, geometry) for block, start, own in parts), strict=True)
-        cores = _cores(np.concatenate(windows), np.concatenate(widths), geometry)
-        own, theirs = (cores[np.searchsorted(needed, each)] for each in (shortlist.unsure, references))
-        classes, selves = np.searchsorted(live, shortlist.classes[references]), np.full(len(groups), len(references))
+        chosen = (ranks < np.where(groups[order] % 2, UNSURE_REFERENCES, SURE_REFERENCES)).nonzero()[0]
+        references = order[np.sort(chosen[ranks[chosen].argsort(kind="stable")[:MOST_REFERENCES]])]
+        needed = np.bincount(np.concatenate([references, shortlist.unsure])).nonzero()[0]
+        widths = [np.full(len(each.rows), geometry.pitch) if each.widths is None else each.widths + 1 for each in blocks]
+        cores = _cores(windows(needed), np.concatenate(widths)[needed], geometry)
+        own, theirs = (cores[needed.searchsorted(each)] for each in (shortlist.unsure, references))
+        classes, selves = numbers[shortlist.classes[references]], np.full(len(groups), len(references))
         selves[references] = np.arange(len(references))
         return cls(
-            shortlist, names, references, classes, own, theirs, selves, *_nearest(own, theirs, selves[shortlist.unsure])
+            shortlist, numbers[shortlist.names], references, classes, own, theirs, selves, *_nearest(own, theirs, selves[shortlist.unsure])
         )
 
     def describe(self, beliefs: Floats) -> tuple[Floats, Floats]:
@@ -100,7 +98,7 @@ class Similarity:
         cosines = np.where(others > 0, ((dots - own) / lengths, lengths / others.clip(1)), 0)
         remoteness, spreads = np.log(np.clip(1 - cosines, LEAST_DISTANCE, GREATEST_DISTANCE))
         votes += [-remoteness / 2, (spreads - remoteness) / 2, np.log1p(others) / 2]
-        return np.column_stack(votes), np.column_stack([*matches, np.full(len(own), np.log(noise) / 4)])
+        return as_columns(votes), as_columns([*matches, np.full(len(own), np.log(noise) / 4)])
 
 
 def _nearest(cores: Floats, references: Floats, selves: Ints) -> tuple[Ints, Floats]:
@@ -112,11 +110,6 @@ def _nearest(cores: Floats, references: Floats, selves: Ints) -> tuple[Ints, Flo
         parts.append((nearest, np.take_along_axis(distances, nearest, axis=1)))
     neighbours, distances = map(np.concatenate, zip(*parts, strict=True))
     return neighbours, distances
-
-
-def _looks(block: Evidence, places: Ints, geometry: Geometry) -> tuple[Pixels, Floats]:
-    widths = np.full(len(places), geometry.pitch) if block.widths is None else block.widths[places] + 1
-    return block.windows(places), widths
 
 
 def _cores(windows: Pixels, widths: Floats, geometry: Geometry) -> Floats:

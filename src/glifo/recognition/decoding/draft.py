@@ -37,7 +37,7 @@ class Draft:
     def of(cls, evidence: Evidence) -> "Draft":
         """The likeliest text of each place by itself."""
         options = _options(evidence.alphabet, " " if evidence.cell else "")  # an empty cell keeps its room
-        choices = evidence.scores.argmax(axis=1)
+        choices = evidence.classes.copy()
         inked = are_glyphs(options)[choices]
         glyphs = np.flatnonzero(inked)
         # Dirt before a line's first glyph, or after its last, is no part of it.

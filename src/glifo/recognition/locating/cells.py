@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from glifo.arrays import Array, Ints, Mask
-from glifo.detection.lines import Midline
+from glifo.arrays import Array, Floats, Ints, Mask
+from glifo.detection.lines import CAP_HEIGHT, Midline
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Finder, Glyphs
@@ -17,7 +17,7 @@ from glifo.layout.grids import find_grids
 from glifo.layout.grids.lattice import Lattice
 from glifo.layout.levelling import level
 from glifo.layout.phrases import Phrases
-from glifo.numerics import log_softmax, mean_by, ranks_in_runs
+from glifo.numerics import changes, log_softmax, mean_by, median, run_numbers, steps
 from glifo.recognition.alphabets import CAPITAL_HIGH, DIGIT, WORDY, among, kinds_of
 from glifo.recognition.locating.strips import possible, read_places
 from glifo.recognition.model import Model
@@ -35,6 +35,7 @@ MEASURED_CAP_HEIGHT = 10  # pixels; the contrast of larger type is measured in a
 FAINTEST_CELL = 0.15  # of the usual glyph's contrast
 MOST_ASKED = 25  # new cells for each sure glyph, the nearest first: in a halftone, ink has no end
 CONTEXT_CELLS = 3  # cells that a strip shows on each side of those asked about
+STRAIGHT = 0.03  # cap heights that a cell may lie off a line that is taken for straight
 LINE_READING_WEIGHT = 1 / 3  # the weight of a line's reading of a glyph beside the grid's
 
 
@@ -80,17 +81,18 @@ class _GridReader:
         centres, heights = glyphs.centres[block.places], glyphs.cap_heights[block.places]
         lattice, is_tall = Lattice.of(centres, block), among(model.alphabet, CAPITAL_HIGH)[glyphs.classes[block.places]]
         rows = np.arange(block.rows.min() - NEAR_ROWS, block.rows.max() + NEAR_ROWS + 1)
-        ends = lattice.cells_at(np.array([0, pyramid[0].shape[1]]) + 1j * centres.imag.mean()).real
+        ends = lattice.middle.real + (np.array([0, pyramid[0].shape[1]]) - centres.real.mean()) / lattice.pitch
         columns = np.arange(int(min(ends[0], block.columns.min())), int(max(ends[1], block.columns.max())) + 1)
-        cap_height = float(np.median(heights[is_tall] if is_tall.sum() >= FEWEST_ALPHANUMERICS else heights))
+        cap_height = median(heights[is_tall] if is_tall.sum() >= FEWEST_ALPHANUMERICS else heights)
         return cls(pyramid, model, block, lattice, cap_height, columns + 1j * rows[:, None])
 
     def ask(self, own: Glyphs, is_settled: Mask, taken: Array) -> Glyphs:
         """The block's glyphs with what else the grid finds. It leaves alone the cells that hold the `taken` points."""
         numbers, count = self._numbers(self.block.columns + 1j * self.block.rows), self.cells.size
         asked, light, owners = self._inked(numbers), np.full(count, own.light.mean() > 0.5), np.full(count, -1)
-        asked[self._numbers(self.lattice.cells_at(taken))] = False
         asked[numbers] = False
+        if asked.any():
+            asked[self._taken(taken)] = False
         empty, sure = np.flatnonzero(asked), np.count_nonzero(own.confidences * own.certainties > SURE_STRIP)
         distances = abs(self.cells.flat[empty] - self.cells.flat[numbers].mean())
         asked[empty[distances.argsort()[MOST_ASKED * (1 + sure) :]]] = False
@@ -104,21 +106,27 @@ class _GridReader:
         mixed = LINE_READING_WEIGHT * own.scores.table(first) + (1 - LINE_READING_WEIGHT) * found.scores.table(again)
         found = replace(found, scores=found.scores.changed(again, log_softmax(mixed)))
         found.line_odds[again], found.finders[again] = own.line_odds[first], Finder.LINE
-        rest, offered = np.setdiff1d(holders, first), possible(found, self.model)
+        rest, offered = holders[is_settled[holders]], possible(found, self.model)
         numbers = np.append(numbers[rest], places[offered])
         order = numbers.argsort(kind="stable")
         glyphs, cells = Glyphs.joined([own[rest], found[offered]])[order], self.cells.flat[numbers[order]]
         return replace(
             glyphs,
-            strips=np.unique(cells.imag, return_inverse=True)[1],
-            spaced=np.where(glyphs.fixed_pitch > 0.5, abs(np.diff(cells, prepend=np.inf)) > 1, glyphs.spaced),
+            strips=run_numbers(cells.imag),
+            spaced=np.where(glyphs.fixed_pitch > 0.5, abs(steps(cells, np.inf)) > 1, glyphs.spaced),
             finders=glyphs.finders | Finder.GRID,
         )
+
+    def _taken(self, points: Array) -> Ints:
+        """The cells that hold these points."""
+        rows, reach = self.lattice.own_points.imag, (NEAR_ROWS + 1) * self.lattice.line_height
+        near = points[(points.imag > rows.min() - reach) & (points.imag < rows.max() + reach)]
+        return self._numbers(self.lattice.cells_at(near) if len(near) else near)
 
     def _holders(self, own: Glyphs, numbers: Ints) -> Ints:
         """A cell holds one glyph: of two, that with the stronger centre. The other is half of a broken letter."""
         order = np.lexsort((-own.centre_odds, numbers))
-        return np.sort(order[ranks_in_runs(numbers[order]) == 0])
+        return np.sort(order[changes(numbers[order])])
 
     def _numbers(self, cells: Array) -> Ints:
         """The place of the nearest among `self.cells`, or the one past the last."""
@@ -131,9 +139,9 @@ class _GridReader:
         """Whether each cell, and the one past the last, holds ink near the text."""
         contrasts, columns = self._contrasts(), self.cells.real
         beyond = np.maximum(self.block.columns.min() - columns, columns - self.block.columns.max())
-        inked = contrasts > FAINTEST_CELL * np.median(contrasts.flat[written])
-        runs = np.cumsum(~np.pad(inked, ((0, 0), (1, 0)))).reshape(len(inked), -1)[:, 1:]
-        return np.append(inked & np.isin(runs, runs[inked & (beyond <= NEAR_COLUMNS)]), False)
+        inked = contrasts > FAINTEST_CELL * median(contrasts.flat[written])
+        runs = run_numbers((2 * self.cells.imag + inked).ravel())
+        return np.append(np.bincount(runs, (inked & (beyond <= NEAR_COLUMNS)).ravel())[runs] > 0, False)
 
     def _contrasts(self) -> Ints:
         """The range of grey levels in the core of each cell, and 0 for a cell outside the picture."""
@@ -152,20 +160,7 @@ class _GridReader:
         return np.where(inside, ranges[(ys - top) * inside, xs * inside], 0)
 
     def _read(self, cells: Array, light: Mask) -> Glyphs:
-        breaks = (
-            np.flatnonzero((np.diff(cells.imag) != 0) | (np.diff(cells.real) > 2 * CONTEXT_CELLS) | np.diff(light)) + 1
-        )
-        lines = []
-        for start, end in zip([0, *breaks], [*breaks, len(cells)], strict=True) if len(cells) else ():
-            points = self.lattice.points_at(
-                np.r_[cells[start] - CONTEXT_CELLS, cells[start:end], cells[end - 1] + CONTEXT_CELLS]
-            )
-            lines.append(
-                Midline(
-                    np.column_stack([points.real, points.imag]), np.full(len(points), self.cap_height), light[start]
-                )
-            )
-        found = read_places(self.pyramid, lines, [line.columns[1:-1] for line in lines], self.model)
+        found = read_places(self.pyramid, *self._lines(cells, light), self.model)
         found = replace(
             found,
             advances=np.full(len(found), self.lattice.pitch),
@@ -173,3 +168,25 @@ class _GridReader:
             finders=np.zeros(len(found), int),
         )
         return classify(found, self.pyramid, self.model)
+
+    def _lines(self, cells: Array, light: Mask) -> tuple[list[Midline], list[Floats]]:
+        """Through each group of cells that are near each other, and the columns of their centres in its strip."""
+        is_first = changes(cells.imag) | (steps(cells.real) > 2 * CONTEXT_CELLS) | changes(light)
+        starts, groups = is_first.nonzero()[0], is_first.cumsum() - 1
+        stops = starts + np.bincount(groups)
+        wanted = cells[starts] - CONTEXT_CELLS, cells[stops - 1] + CONTEXT_CELLS, cells
+        firsts, lasts, points = np.split(self.lattice.points_at(np.concatenate(wanted)), [len(starts), 2 * len(starts)])
+        # Along the chord and across it, in cap heights. Most are straight, and are then cut several times as fast.
+        offsets = (points - firsts[groups]) * (abs(lasts - firsts) / (lasts - firsts) / self.cap_height)[groups]
+        is_bent = np.bincount(groups, abs(offsets.imag) > STRAIGHT) > 0
+        chords, heights = np.column_stack([firsts.real, firsts.imag, lasts.real, lasts.imag]), np.full(2, self.cap_height)
+        lines, columns = [], []
+        for chord, start, stop, bent in zip(chords.reshape(-1, 2, 2), starts.tolist(), stops.tolist(), is_bent, strict=True):
+            if bent:
+                knots = np.vstack([chord[0], points[start:stop].view(float).reshape(-1, 2), chord[1]])
+                lines.append(Midline(knots, np.full(len(knots), self.cap_height), light[start]))
+                columns.append(lines[-1].columns[1:-1])
+            else:
+                lines.append(Midline(chord, heights, light[start]))
+                columns.append(offsets.real[start:stop] * CAP_HEIGHT)
+        return lines, columns

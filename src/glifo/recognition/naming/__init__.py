@@ -1,8 +1,8 @@
 """Give located glyphs the scores of a model: its line network's own, or those of its glyph classifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,14 +55,16 @@ def classify(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     return replace(glyphs, scores=Scores.of(_logarithms(chances)))
 
 
-def classify_block(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Callable[[Ints], Pixels], Floats]:
-    """The windows of a block's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
-    if isinstance(model.geometry, Isolated):
-        return lambda places: windows_of(glyphs, pyramid, model.geometry)[places], glyphs.scores.table()
-    frames = cache(partial(_frames, glyphs, pyramid, model.geometry, model.alphabet))
+def classify_blocks(
+    glyphs: Glyphs, blocks: Sequence[slice], pyramid: Pyramid, model: Model
+) -> tuple[Callable[[Ints], Pixels], Floats]:
+    """The windows of a page's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
+    if isinstance(geometry := model.geometry, Isolated):
+        return lambda places: windows_of(glyphs, pyramid, geometry)[places], glyphs.scores.table()
     if isinstance(model.classifier, LineNetwork):
-        return partial(_windows, frames, model.geometry), glyphs.scores.table()
-    windows = frames().at_best_scale(model, np.ones(len(glyphs), bool)).windows(model.geometry)
+        return lambda places: Frames.of(glyphs, pyramid)[places].windows(geometry), glyphs.scores.table()
+    frames = (_frames(glyphs[np.r_[block]], pyramid, geometry, model.alphabet) for block in blocks)
+    windows = np.concatenate([each.at_best_scale(model, np.ones(len(each.feet), bool)).windows(geometry) for each in frames])
     chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores.table())
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
     is_nothing = np.array(model.alphabet) == NOTHING
@@ -72,12 +74,6 @@ def classify_block(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> tuple[Call
         votes[:, model.blanks] = DIRT
         chances = (chances + MISCUT * first) * votes
     return windows.__getitem__, log_softmax(_logarithms(chances))
-
-
-def _windows(frames: Callable[[], Frames], geometry: Geometry, places: Ints) -> Pixels:
-    return (
-        frames()[places].windows(geometry) if len(places) else np.empty((0, geometry.height, geometry.width), np.uint8)
-    )
 
 
 @lru_cache(maxsize=8)
