@@ -26,7 +26,7 @@ from glifo.recognition.naming import classify
 FEWEST_GLYPHS = 4  # fewer show no lattice
 SURELY_FIXED, FIXED_FIGURES = 0.75, 0.9  # figures keep a pitch in any type, so a column of them must be surer
 FEWEST_ALPHANUMERICS = 3  # in a strip. With fewer, the grid knows its size and baseline better than it does
-SURE_GLYPH, SURE_STRIP = 0.99, 0.95  # in a glyph's confidence, and in a strip's mean
+SURE_GLYPH, SURE_STRIP = 0.97, 0.95  # in a glyph's confidence, and in a strip's mean
 MISFRAMED = 0.1  # how far a strip's size may be from the grid's, as a share
 NEAR_ROWS, NEAR_COLUMNS = 2, 4  # beyond the grid's text; a run of ink that starts there is followed to its end
 INKED_CORE = (0.5, 1.4)  # of a cell, in pitches and cap heights: neighbours, guides and bar cursors ink only its edges
