@@ -32,8 +32,10 @@ def count_ngrams() -> Array:
     folded = _codes(text.translate({ord(each): spelling.fold(each) for each in set(text)}))
     capitals = " ".join(corpus["en"][:: round(1 / CAPITALS_SHARE)]).upper()
     exact = _codes((text + capitals).translate(str.maketrans(SHAPES)))
-    ngrams = [spelling.sums_of(folded, each + 1) for each in range(spelling.LONGEST_NGRAM)]
-    ngrams += [spelling.sums_of(exact, each + 1) + spelling.AS_WRITTEN for each in range(spelling.LONGEST_EXACT)]
+    ngrams = [
+        *spelling.sums_by_length(folded),
+        *spelling.sums_by_length(exact)[: spelling.LONGEST_EXACT] + spelling.AS_WRITTEN,
+    ]
     parts = [np.unique(each, return_counts=True) for each in ngrams]
     sums, counts = map(np.concatenate, zip(*parts, strict=True))
     order = counts.argsort(kind="stable")[np.count_nonzero(counts < FEWEST) :]

@@ -37,12 +37,26 @@ def quantiles(values: Array, labels: Ints, share: float) -> Array:
     return np.asarray(values[np.lexsort((values, labels))][counts.cumsum() - counts + ranks])
 
 
-def steps(values: Array, first: float = 0) -> Array:
+def differences(values: Array, first: float = 0) -> Array:
     """From the value before each to it, and `first` for the first. `np.diff` takes ten times as long to start."""
-    differences = np.empty_like(values)
-    differences[:1] = first
-    np.subtract(values[1:], values[:-1], out=differences[1:])
-    return differences
+    steps = np.empty_like(values)
+    steps[:1] = first
+    np.subtract(values[1:], values[:-1], out=steps[1:])
+    return steps
+
+
+def preceding(values: Array) -> Array:
+    """The value before each, and the last for the first. `np.roll` is as slow to start."""
+    return np.concatenate([values[-1:], values[:-1]])
+
+
+def following(values: Array) -> Array:
+    return np.concatenate([values[1:], values[:1]])
+
+
+def marked(places: Ints, count: int) -> Mask:
+    """Of so many, these."""
+    return np.bincount(places, minlength=count) > 0
 
 
 def changes(labels: Array) -> Mask:
@@ -184,7 +198,7 @@ def within_ratio(these: Floats, those: Floats | float, ratio: float) -> Mask:
 
 def logit(chances: Floats) -> Floats:
     """The log odds, of chances that are held a thousandth from 0 and 1."""
-    held = chances.clip(0.001, 0.999)
+    held = np.minimum(np.maximum(chances, 0.001), 0.999)
     return np.asarray(np.log(held / (1 - held)))
 
 

@@ -1,7 +1,7 @@
 """From a file to a document: open each page, run the `pipeline` on it, and decode."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from glifo.blocks import Box
@@ -13,6 +13,7 @@ from glifo.pipeline import observe
 from glifo.recognition.decoding import decode_page
 from glifo.recognition.decoding.line_numbers import without_line_numbers
 from glifo.recognition.model import Model, load
+from glifo.records import record
 
 if TYPE_CHECKING:
     from glifo.constraints import Constraints
@@ -51,7 +52,7 @@ def read_pages(
     return (reader.read(picture, name_of(source)) for picture in open_pages(source, pages))
 
 
-@dataclass(frozen=True)
+@record
 class Reader:
     """A model and options that were checked once, for any number of pictures."""
 

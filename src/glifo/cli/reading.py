@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -20,13 +20,14 @@ from glifo.errors import InputError, OutputError, UsageError
 from glifo.files import MEGABYTE, decode_text, read_text, write_atomically
 from glifo.imaging.opening import page_numbers, read_stream
 from glifo.reading import Options
+from glifo.records import record
 
 MAX_LIST_BYTES = 200 * MEGABYTE
 CROP_BYTES = 4096  # a smaller file is read in a few milliseconds
 CROPS_WORTH_WORKERS = 40
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     images: tuple[str, ...]
     model: str

@@ -49,7 +49,9 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
         maps = detect(pyramid[level], detector, hints)
         # A small picture was made for its text, so its likeliest place is read whatever the odds.
         is_eager = not level and grey.size < SMALL_PICTURE
-        is_text = maps.above(Plane.TEXT, min(EAGER_ODDS, maps.outputs[..., Plane.TEXT].max() - 1) if is_eager else TEXT_ODDS)
+        is_text = maps.above(
+            Plane.TEXT, min(EAGER_ODDS, maps.outputs[..., Plane.TEXT].max() - 1) if is_eager else TEXT_ODDS
+        )
         sideways += (turned := np.count_nonzero(maps.above(Plane.SIDEWAYS, 0))) / 2
         if level and not is_text.any():
             hints = None
@@ -70,7 +72,9 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
 
 def _misfits(votes: Votes, scale: int) -> tuple[Mask, Mask]:
     """Whether each one's segment is too small for its level, and whether it is too large."""
-    cap_heights, odds = (mean_by(each, votes.segments, votes.weights) for each in (votes.cap_heights / scale, votes.odds))
+    cap_heights, odds = (
+        mean_by(each, votes.segments, votes.weights) for each in (votes.cap_heights / scale, votes.odds)
+    )
     is_short = np.bincount(votes.segments, votes.counts) * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
     largest = np.where(is_short & (odds > 0), LARGEST_SHORT_CAPS, LARGEST_LEVEL_CAPS)
     return (cap_heights < SMALLEST_LEVEL_CAPS)[votes.segments], (cap_heights > largest)[votes.segments]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import cv2
@@ -11,6 +11,7 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.detection.pyramid import Pyramid
 from glifo.numerics import maxima_around
+from glifo.records import record
 
 STRIP_HEIGHT, CAP_HEIGHT, BASELINE = 32, 15, 23
 """Of every strip, in its own pixels."""
@@ -23,7 +24,7 @@ CONTRAST_REACH, SHADOW_REACH = 41, 241  # columns over which contrast is evened,
 SHADOW_SHARE, DEVIATION_FLOOR = 0.25, 2.0
 
 
-@dataclass(frozen=True)
+@record
 class Midline:
     """A curve along the middle of the capitals, from one end of its strip to the other."""
 
@@ -71,7 +72,10 @@ def frames(lines: Sequence[Midline], strips: Ints, columns: Floats) -> tuple[Arr
         return np.empty(0, complex), np.empty(0, complex)
     counts = np.array([len(line.points) for line in lines])
     points = np.concatenate([line.points for line in lines]) @ (1, 1j)
-    heights, knots = np.concatenate([line.cap_heights for line in lines]), np.concatenate([line.columns for line in lines])
+    heights, knots = (
+        np.concatenate([line.cap_heights for line in lines]),
+        np.concatenate([line.columns for line in lines]),
+    )
     lasts = counts.cumsum() - 1
     starts, along = (knots[lasts] + 1).cumsum() - knots[lasts], points[lasts] - points[lasts - counts + 1]
     columns, knots = starts[strips] + columns.clip(0, knots[lasts][strips]), starts.repeat(counts) + knots
@@ -115,8 +119,8 @@ def evened(strips: Pixels, spans: Sequence[slice] = (slice(None),)) -> Floats:
     Several may stand side by side, at these `spans` of columns. What lies between them becomes 0.
     """
     core, width = strips[CONTRAST_ROWS], strips.shape[1]
-    moments = np.vstack([cv2.reduce(core, 0, kind, dtype=cv2.CV_32F) for kind in (cv2.REDUCE_SUM, cv2.REDUCE_SUM2)])
-    moments /= len(core)
+    sums = [cv2.reduce(core, 0, kind, dtype=cv2.CV_32F) for kind in (cv2.REDUCE_SUM, cv2.REDUCE_SUM2)]
+    moments = np.concatenate(sums) / np.float32(len(core))
     local, places = np.zeros_like(moments), np.zeros(width, int)
     for number, span in enumerate(spans, 1):
         local[:, span] = cv2.blur(moments[:, span], (CONTRAST_REACH, 1), borderType=cv2.BORDER_REFLECT)
@@ -127,7 +131,9 @@ def evened(strips: Pixels, spans: Sequence[slice] = (slice(None),)) -> Floats:
     places += np.arange(width) * is_inside
     apart = np.zeros(places.max() + 1, np.float32)
     apart[places] = deviations
-    gains = is_inside / (np.maximum(deviations, SHADOW_SHARE * maxima_around(apart, SHADOW_REACH)[places]) + DEVIATION_FLOOR)
+    gains = is_inside / (
+        np.maximum(deviations, SHADOW_SHARE * maxima_around(apart, SHADOW_REACH)[places]) + DEVIATION_FLOOR
+    )
     levels = strips.astype(np.float32)
     levels -= means
     levels *= gains

@@ -1,12 +1,12 @@
 """What the detector network sees, and what it says of each place."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.records import record
 
 ROW_STEP, COLUMN_STEP = 2, 4
 """Pixels for each place of a map."""
@@ -29,7 +29,7 @@ class Plane(IntEnum):
     SIDEWAYS = 4  # and that a line runs up or down here
 
 
-@dataclass(frozen=True)
+@record
 class Maps:
     outputs: Floats
     """As the network gives them: pair of rows × column × row of the pair × Plane."""

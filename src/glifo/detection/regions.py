@@ -10,7 +10,9 @@ import numpy as np
 from glifo.arrays import Mask
 
 SEARCH_COST = 120  # squares that take as long to search as it takes to start a search
-LARGEST_SEARCH = 2500  # squares. A larger region is searched in bands, which bounds the memory and lets threads share it
+LARGEST_SEARCH = (
+    2500  # squares. A larger region is searched in bands, which bounds the memory and lets threads share it
+)
 BAND_MARGIN = 2  # squares that a band shows of the next
 
 
@@ -40,7 +42,7 @@ def regions_around(marked: Mask) -> list[Region]:
 def _parted(marked: Mask, region: Region) -> list[Region]:
     """Cut at the widest gap that runs right across, and so on, as far as that saves time."""
     own = marked[region.rows.start : region.rows.stop, region.columns.start : region.columns.stop]
-    used = own.any(axis=1).nonzero()[0], own.any(axis=0).nonzero()[0]
+    used = np.flatnonzero(own.any(axis=1)), np.flatnonzero(own.any(axis=0))
     region = Region(*(side[places[0] : places[-1] + 1] for side, places in zip(region, used, strict=True)))
     gaps = [np.append(places[1:] - places[:-1] - 1, 0) for places in used]
     axis = int(gaps[1].max() * len(region.rows) > gaps[0].max() * len(region.columns))

@@ -1,7 +1,6 @@
 """Recognise a picture that is tiled from known cells. Its grid, and each cell's colours, are then exact."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.imaging.colour import to_grey
 from glifo.numerics import unit_rows
+from glifo.records import record
 
 MATCHING = 0.97  # correlation; anti-aliased cells differ a little from one pair of colours to another
 PERFECT = 0.998
@@ -23,7 +23,7 @@ RINGING = 0.3  # of the greatest contrast
 REVERSED_BY = 0.01  # correlation; a half block is its own reverse, and keeps the page's polarity
 
 
-@dataclass(frozen=True)
+@record
 class Tiling:
     levels: Pixels
     """The whole cells' ink, at their own size."""

@@ -1,12 +1,14 @@
 """Join the detector's votes into lines. Lengths are in cap heights."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.detection.lines import Midline
 from glifo.detection.votes import Votes
-from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, run_starts
+from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, renumbered, run_starts
 
 LINE_MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SEGMENT_SIZE_RATIO = 0.3, 1.4  # if their middles and their sizes agree this well
@@ -20,23 +22,42 @@ LEVEL_BIAS = 3.0  # holds a line to the page's slope, as firmly as evidence from
 STEADY_SIZE = 400.0  # the like of LEVEL_BIAS for the cap height: it holds a line to one size
 
 
+class _Trend(NamedTuple):
+    """Of each group's values along x."""
+
+    covariances: Floats
+    variances: Floats
+
+    @classmethod
+    def of(cls, votes: Votes, values: Floats, groups: Ints) -> "_Trend":
+        xs, ys = (
+            (each - mean_by(each, groups, votes.weights)[groups]) / votes.cap_heights for each in (votes.xs, values)
+        )
+        return cls(*(mean_by(xs * each, groups, votes.weights) for each in (ys, xs)))
+
+    def slopes(self, usual: float, bias: float = LEVEL_BIAS) -> Floats:
+        return np.asarray((self.covariances + bias * usual) / (self.variances + bias))
+
+
 def trace_lines(votes: Votes) -> list[Midline]:
     if not len(votes.xs):
         return []
-    page_slope = _page_slope(votes)
-    lines = _joined(votes, page_slope)[votes.segments]
+    trend = _Trend.of(votes, votes.middles, votes.segments)
+    page_slope = _page_slope(votes, trend.slopes(0))
+    lines = _joined(votes, trend.slopes(page_slope))[votes.segments]
     xs, weights = votes.xs, votes.weights
     cap_heights, light, odds = (mean_by(each, lines, weights) for each in (votes.cap_heights, votes.light, votes.odds))
     lefts, rights = extents(xs - votes.reach, xs + votes.reach, lines)
-    slopes = _slopes(votes, votes.middles, lines, page_slope)
+    slopes = _Trend.of(votes, votes.middles, lines).slopes(page_slope)
 
     counts = np.maximum(np.rint((rights - lefts) / (KNOT_SPACING * cap_heights)), 1).astype(int)
     places = ((xs - lefts[lines]) / (rights - lefts)[lines] * counts[lines]).astype(int)
-    knots, of_votes = np.unique((counts.cumsum() - counts)[lines] + places, return_inverse=True)
+    places += (counts.cumsum() - counts)[lines]
+    knots, of_votes = np.bincount(places).nonzero()[0], renumbered(places)
     of_knots = np.searchsorted(counts.cumsum(), knots, side="right")
     points = np.column_stack([mean_by(each, of_votes, weights) for each in (xs, votes.middles)])
     # Dots and small letters look smaller than they are, so a line's size may only drift evenly, as in perspective.
-    growths = _slopes(votes, votes.cap_heights, lines, 0, STEADY_SIZE)
+    growths = _Trend.of(votes, votes.cap_heights, lines).slopes(0, STEADY_SIZE)
     heights = cap_heights[of_knots] + growths[of_knots] * (points[:, 0] - mean_by(xs, lines, weights)[of_knots])
 
     # Most lines are straight, and are then found better and cut faster by all of their votes than by their knots.
@@ -52,7 +73,7 @@ def trace_lines(votes: Votes) -> list[Midline]:
     for line in np.flatnonzero(np.bincount(lines, votes.counts) >= min(FEWEST_PLACES, votes.counts.sum())).tolist():
         curve, sizes = chords[line], np.full(2, cap_heights[line])
         if is_bent[line]:
-            own = np.r_[bounds[line], bounds[line] : bounds[line + 1], bounds[line + 1] - 1]
+            own = [bounds[line], *range(bounds[line], bounds[line + 1]), bounds[line + 1] - 1]
             curve, sizes = points[own], heights[own]
             curve[[0, -1]] += np.outer(ends[line] - curve[[0, -1], 0], (1, slopes[line]))
         traced.append(Midline(curve, sizes, bool(light[line] > 0), float(odds[line])))
@@ -80,7 +101,9 @@ def within_budget(lines: list[Midline]) -> tuple[list[Midline], list[Midline]]:
 
 def text_boxes(lines: list[Midline]) -> Floats:
     """Of about a word each, along the lines that are as long as that."""
-    ends = np.array([(*line.points[0], *line.points[-1], line.cap_heights[0]) for line in lines]).reshape(-1, 5)
+    ends = np.array(
+        [(*(points := line.points.tolist())[0], *points[-1], line.cap_heights[0]) for line in lines]
+    ).reshape(-1, 5)
     starts, stops, sizes = ends[:, :2] @ (1, 1j), ends[:, 2:4] @ (1, 1j), ends[:, 4]
     lengths = abs(stops - starts) / sizes
     counts = ((lengths - 2 * LINE_MARGIN) // WORD_LENGTH).clip(0).astype(int)
@@ -93,22 +116,15 @@ def text_boxes(lines: list[Midline]) -> Floats:
     return np.column_stack([left.real, tops, right.real, bottoms])
 
 
-def _page_slope(votes: Votes) -> float:
+def _page_slope(votes: Votes, slopes: Floats) -> float:
     """The median slope of the segments, in which long ones count for more."""
-    slopes, weights = _slopes(votes, votes.middles, votes.segments, 0), np.bincount(votes.segments, votes.counts) ** 2
+    weights = np.bincount(votes.segments, votes.counts) ** 2
     order = slopes.argsort()
     return float(slopes[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]])
 
 
-def _slopes(votes: Votes, values: Floats, groups: Ints, usual: float, bias: float = LEVEL_BIAS) -> Floats:
-    """Of each group's values along x."""
-    xs, ys = ((each - mean_by(each, groups, votes.weights)[groups]) / votes.cap_heights for each in (votes.xs, values))
-    covariances, variances = (mean_by(xs * each, groups, votes.weights) for each in (ys, xs))
-    return np.asarray((covariances + bias * usual) / (variances + bias))
-
-
-def _joined(votes: Votes, page_slope: float) -> Ints:
-    """The line of each segment."""
+def _joined(votes: Votes, slopes: Floats) -> Ints:
+    """The line of each segment, given their slopes."""
     segments = votes.segments
     xs, ys, sizes = (mean_by(each, segments, votes.weights) for each in (votes.xs, votes.middles, votes.cap_heights))
     lefts, rights = extents(votes.xs - votes.reach, votes.xs + votes.reach, segments)
@@ -117,7 +133,6 @@ def _joined(votes: Votes, page_slope: float) -> Ints:
         lefts - LINE_MARGIN * sizes, tops - sizes / 2, rights + LINE_MARGIN * sizes, bottoms + sizes / 2
     )
     meeting = (np.maximum(lefts[one], lefts[other]) + np.minimum(rights[one], rights[other])) / 2
-    slopes = _slopes(votes, votes.middles, segments, page_slope)
     first, second = (ys[each] + slopes[each] * (meeting - xs[each]) for each in (one, other))
     smaller, larger = np.sort([sizes[one], sizes[other]], axis=0)
     agree = (abs(first - second) < SAME_MIDDLE * smaller) & (larger < SEGMENT_SIZE_RATIO * smaller)

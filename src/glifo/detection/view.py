@@ -1,17 +1,17 @@
 """A picture turned upright, and the way back."""
 
-from dataclasses import dataclass
-
+import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.blocks import Box
 from glifo.detection.pyramid import Pyramid
+from glifo.records import record
 
 LARGEST_CROP, CROP_MARGIN = 48, 12  # pixels: of the shorter side, and of the paper that is added around it
 
 
-@dataclass(frozen=True)
+@record
 class View:
     pyramid: Pyramid
     quarters: int
@@ -25,8 +25,9 @@ class View:
         margin = CROP_MARGIN * (min(grey.shape) < LARGEST_CROP)
         if margin:
             paper, edges = np.bincount(grey.ravel()).argmax(), (grey[0], grey[-1], grey[:, 0], grey[:, -1])
-            colours = [paper if np.ptp(edge) else edge[0] for edge in edges]
-            grey = np.pad(grey, margin, constant_values=np.reshape(colours, (2, 2)))
+            top, bottom, left, right = (paper if (edge != edge[0]).any() else edge[0] for edge in edges)
+            grey = cv2.copyMakeBorder(grey, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(int(top),))
+            grey[-margin:], grey[:, :margin], grey[:, -margin:] = bottom, left, right
         return cls(Pyramid(np.ascontiguousarray(np.rot90(grey, quarters))), quarters, margin)
 
     def in_picture(self, boxes: Floats) -> Ints:
@@ -39,4 +40,4 @@ class View:
         return np.column_stack([left, top, right, bottom]).astype(int)
 
     def boxes_of(self, boxes: Floats) -> tuple[Box, ...]:
-        return tuple(map(Box._make, self.in_picture(boxes).tolist()))
+        return tuple(map(Box._make, self.in_picture(boxes).tolist())) if len(boxes) else ()

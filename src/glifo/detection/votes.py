@@ -8,7 +8,7 @@ import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.detection.maps import COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Maps
-from glifo.numerics import numbered_on, renumbered, sigmoid, steps
+from glifo.numerics import differences, numbered_on, renumbered, sigmoid
 
 
 class Votes(NamedTuple):
@@ -48,11 +48,11 @@ def votes_of(maps: Maps, is_text: Mask, scale: int) -> Votes:
     middles = (rows + 0.5) * ROW_STEP + offsets * cap_heights / 2
     places += columns  # so that the top of a column does not follow the bottom of the one before
     # Where the bands of two lines touch, the upper place points up and the lower one down. That one is left out.
-    whole = ((steps(places) != 1) | (steps(offsets) + 2 * ROW_STEP / cap_heights <= 1)).nonzero()[0]
+    whole = ((differences(places) != 1) | (differences(offsets) + 2 * ROW_STEP / cap_heights <= 1)).nonzero()[0]
     places, columns, weights = places[whole], columns[whole], sigmoid(odds[whole])
     marks = np.zeros(is_text.shape, np.uint8)
     marks.ravel()[places - columns] = 1
-    starts = (steps(places) != 1).nonzero()[0]
+    starts = (differences(places) != 1).nonzero()[0]
     totals = np.add.reduceat(weights, starts)
     middles, cap_heights, light, odds = (
         np.add.reduceat(each[whole] * weights, starts) / totals for each in (middles, cap_heights, light, odds)

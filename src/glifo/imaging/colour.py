@@ -27,8 +27,9 @@ def to_grey(pixels: Pixels) -> Pixels:
         else (pixels, pixels)
     )
     strengths = np.maximum.reduce(cv2.split(cv2.absdiff(upper, lower)))
-    strong = strengths > STRONG_EDGE
-    kept = abs((upper[strong].astype(np.float32) - lower[strong]) @ GREYS.T) / strengths[strong][:, None]
-    losses = np.maximum(1 - kept / KEPT_ENOUGH, 0).sum(axis=0)
-    choice = int(np.argmax(losses <= losses.min() + WORTH_CHANGING * len(kept)))
+    strong = (strengths.ravel() > STRONG_EDGE).nonzero()[0]
+    above, below = (rows.reshape(-1, 3).take(strong, axis=0).astype(np.float32) for rows in (upper, lower))
+    kept = abs(GREYS @ (above - below).T) / strengths.take(strong)
+    losses = np.maximum(1 - kept / KEPT_ENOUGH, 0).sum(axis=1)
+    choice = int(np.argmax(losses <= losses.min() + WORTH_CHANGING * len(strong)))
     return cv2.transform(pixels, GREYS[choice : choice + 1]) if choice else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)

@@ -1,12 +1,13 @@
 """What layout gives: which glyphs form a block, and where each stands in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from glifo.arrays import Ints, Mask
 from glifo.blocks import Cell, Ruling
+from glifo.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Arrangement:
     """Every array has an entry for each of the block's glyphs, in reading order."""
 
@@ -19,5 +20,5 @@ class Arrangement:
     cell: Cell | None = None
     ruling: Ruling | None = None
 
-    def only(self, kept: Ints | Mask) -> "Arrangement":
+    def only(self, kept: Ints | Mask | slice) -> "Arrangement":
         return replace(self, places=self.places[kept], rows=self.rows[kept], columns=self.columns[kept])

@@ -21,7 +21,7 @@ def arrange(glyphs: Glyphs, alphabet: tuple[str, ...]) -> list[Arrangement]:
     """Every glyph is in one block."""
     if not len(glyphs):
         return []
-    survey = Survey.of(glyphs, np.array(alphabet))
+    survey = Survey.of(glyphs, alphabet)
     columns = find_columns(survey, np.arange(len(survey.texts)))
     return [block for column in columns for block in _blocks(Rows.of(survey, column))]
 
@@ -30,7 +30,7 @@ def as_lines(glyphs: Glyphs, alphabet: tuple[str, ...]) -> list[Arrangement]:
     """One block, with a line for each row and one space for each gap."""
     if not len(glyphs):
         return []
-    survey = Survey.of(glyphs, np.array(alphabet))
+    survey = Survey.of(glyphs, alphabet)
     return [as_paragraph(Rows.of(survey, np.arange(len(survey.texts))), widest_space=np.inf)]
 
 

@@ -1,7 +1,7 @@
 """Glyphs that have been read, before they are laid out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from enum import IntEnum
 from functools import cached_property
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Mask
 from glifo.layout.scores import Scores
-from glifo.numerics import changes, numbered_on, steps
+from glifo.numerics import changes, differences, numbered_on, preceding
+from glifo.records import record
 
 
 class Finder(IntEnum):
@@ -19,7 +20,7 @@ class Finder(IntEnum):
     GRID = 2
 
 
-@dataclass(frozen=True)
+@record
 class Glyphs:
     """Every array has an entry for each glyph. Those of one strip follow each other from left to right."""
 
@@ -65,8 +66,9 @@ class Glyphs:
     @cached_property
     def gaps(self) -> Floats:
         """From the cell of the glyph before, in cap heights. It means nothing for the first of a strip."""
-        beside = np.append(self.advances[:1], self.advances[:-1])
-        return np.asarray((abs(steps(self.centres)) - (self.advances + beside) / 2) / self.cap_heights)
+        return np.asarray(
+            (abs(differences(self.centres)) - (self.advances + preceding(self.advances)) / 2) / self.cap_heights
+        )
 
     @cached_property
     def words(self) -> Ints:

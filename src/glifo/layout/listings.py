@@ -8,7 +8,17 @@ from glifo.layout.grids import SAME_PITCH, SAME_SIZE, SHORT
 from glifo.layout.prose import as_paragraph
 from glifo.layout.rows import Rows
 from glifo.layout.survey import LOOSE
-from glifo.numerics import mean_by, quantile, quantiles, within_ratio
+from glifo.numerics import (
+    changes,
+    differences,
+    following,
+    marked,
+    mean_by,
+    quantile,
+    quantiles,
+    run_numbers,
+    within_ratio,
+)
 
 MAYBE_FIXED = 0.25  # the chance of fixed pitch that a row needs, where a grid of its pitch surrounds it
 OFF_PITCH, UNEVEN = 0.2, 0.12  # a step that is off by this share of the pitch, in this share of a row
@@ -21,10 +31,11 @@ def grids_of(rows: Rows) -> Ints:
     """The grid that each row is laid out on, or LOOSE."""
     survey, glyphs, counts = rows.survey, rows.survey.phrases.glyphs, np.diff(rows.bounds)
     grids, hosts = survey.grids[rows.places], np.full(len(rows), LOOSE)
+    if (grids == LOOSE).all():
+        return hosts
     pitches, fixed = (mean_by(each[rows.places], rows.of_glyphs) for each in (glyphs.advances, glyphs.fixed_pitch))
-    is_even = _are_even(rows)
-    numbers, sizes = np.unique(grids[grids != LOOSE], return_counts=True)
-    for grid in numbers[np.argsort(-sizes)].tolist():
+    is_even, sizes = _are_even(rows), np.bincount(grids[grids != LOOSE])
+    for grid in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
         is_own = (np.bincount(rows.of_glyphs, grids == grid) > counts / 2) & (hosts == LOOSE)
         # Prose with much code in it passes for fixed-pitch type. Among other prose, a row must prove that it is.
         allowed = is_even if 2 * is_own.sum() <= len(rows) or not is_even[is_own].any() else np.ones_like(is_even)
@@ -41,15 +52,15 @@ def grids_of(rows: Rows) -> Ints:
         linked = (steps < NEXT_ROW) & ~is_dirt
         linked[own[0] : own[-1]] = True
         chains = np.append(0, np.cumsum(~(linked & fits[1:] & fits[:-1])))
-        hosts[np.isin(chains, chains[own])] = grid
+        hosts[marked(chains[own], len(rows))[chains]] = grid
     hosts[_are_inline(rows, hosts)] = LOOSE
     return hosts
 
 
 def _are_even(rows: Rows) -> Mask:
     """Whether the glyphs of each row's words follow each other at one pitch."""
-    steps = np.diff(rows.survey.xs[rows.places], prepend=0)[~rows.spaced]
-    known, ranks = np.unique(rows.of_glyphs[~rows.spaced], return_inverse=True)
+    steps, labels = differences(rows.survey.xs[rows.places])[~rows.spaced], rows.of_glyphs[~rows.spaced]
+    known, ranks = labels[changes(labels)], run_numbers(labels)
     is_even = np.ones(len(rows), bool)
     if len(known):
         pitches = quantiles(steps, ranks, 0.5)[ranks]
@@ -61,7 +72,7 @@ def _are_inline(rows: Rows, hosts: Ints) -> Mask:
     """Lone rows of a grid that go on from a paragraph, or into one: code or a link that fills a line of prose."""
     is_loose = hosts == LOOSE
     joined = (rows.steps < IN_PARAGRAPH) & (abs(np.diff(rows.lefts)) < rows.cap_heights[1:] / 2)
-    alone = np.append(True, hosts[1:] != hosts[:-1]) & np.append(hosts[1:] != hosts[:-1], True)
+    alone = changes(hosts) & following(changes(hosts))
     return np.asarray(alone & (np.append(False, joined & is_loose[:-1]) | np.append(joined & is_loose[1:], False)))
 
 
@@ -74,7 +85,7 @@ def as_listing(rows: Rows, grid: int) -> Arrangement:
     if is_own.all():
         return Arrangement(places, numbers, columns, cell).only(np.lexsort((columns, numbers)))
 
-    known, labels = np.unique(rows.of_glyphs[is_own], return_inverse=True)
+    known, labels = np.bincount(rows.of_glyphs[is_own]).nonzero()[0], run_numbers(rows.of_glyphs[is_own])
     down, across = rows.middles / cell.line_height, survey.xs[places] / cell.pitch
     down += np.interp(down, down[known], mean_by(numbers[is_own], labels) - down[known])
     across += np.interp(rows.of_glyphs, known, mean_by((columns - across)[is_own], labels))
@@ -85,7 +96,7 @@ def as_listing(rows: Rows, grid: int) -> Arrangement:
     pitches = np.array([each.pitch for each in survey.cells])
     is_rigid = (grids != LOOSE) & within_ratio(pitches[grids], cell.pitch, SAME_PITCH)
     columns = np.where(grids == LOOSE, steps.cumsum(), columns)
-    groups = np.unique(np.where(is_rigid, -1 - grids, phrases), return_inverse=True)[1]
+    groups = np.where(is_rigid, grids, len(pitches) + phrases)
     columns += np.where(is_own, 0, np.rint(mean_by(across - columns, groups))[groups].astype(int))
     # No glyph lands on another, and words of two origins keep the space between them.
     least = np.where(np.append(False, groups[1:] != groups[:-1]), steps, 1)

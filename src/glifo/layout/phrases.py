@@ -1,22 +1,21 @@
 """Phrases: runs of glyphs on one line, with no wide gap in them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints
 from glifo.layout.glyphs import Glyphs
-from glifo.numerics import mean_by, ranges, run_starts
+from glifo.numerics import changes, differences, mean_by, median, ranges, run_starts
+from glifo.records import record
 
 WIDE_GAP = 1.25  # cap heights between two cells; a space is narrower, even in fixed-pitch type
 ROW_GAP = 0.55  # cap heights between the middles of two rows
 
 
 def phrase_numbers(glyphs: Glyphs) -> Ints:
-    return np.append(0, np.cumsum((np.diff(glyphs.strips) != 0) | (glyphs.gaps[1:] > WIDE_GAP)))
+    return np.asarray((changes(glyphs.strips) | (glyphs.gaps > WIDE_GAP)).cumsum() - 1)
 
 
-@dataclass(frozen=True)
+@record
 class Phrases:
     """Positions are levelled. The arrays after the first three have an entry for each phrase."""
 
@@ -47,6 +46,6 @@ class Phrases:
     def in_rows(self, chosen: Ints) -> tuple[Ints, Ints]:
         """These phrases from top to bottom and left to right, and the row of each, from 0."""
         chosen = chosen[self.middles[chosen].argsort()]
-        rows = np.append(0, np.cumsum(np.diff(self.middles[chosen]) > ROW_GAP * np.median(self.cap_heights[chosen])))
+        rows = (differences(self.middles[chosen]) > ROW_GAP * median(self.cap_heights[chosen])).cumsum()
         order = np.lexsort((self.lefts[chosen], rows))
         return chosen[order], rows[order]

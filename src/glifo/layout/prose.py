@@ -1,6 +1,7 @@
 """Paragraphs of the text that is on no grid. Lengths are in cap heights."""
 
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -24,8 +25,8 @@ def as_paragraph(rows: Rows, widest_space: float = WIDEST_SPACE) -> Arrangement:
 
 
 def find_paragraphs(rows: Rows) -> Iterator[Arrangement]:
-    breaks = rows.bounds[1:-1][_are_parted(rows) | _are_indented(rows)] if len(rows) > 1 else rows.bounds[:0]
-    return map(as_paragraph(rows).only, np.split(np.arange(len(rows.places)), breaks))
+    breaks = rows.bounds[1:-1][_are_parted(rows) | _are_indented(rows)].tolist() if len(rows) > 1 else []
+    return map(as_paragraph(rows).only, starmap(slice, pairwise([0, *breaks, len(rows.places)])))
 
 
 def _are_parted(rows: Rows) -> Mask:
@@ -41,5 +42,5 @@ def _are_indented(rows: Rows) -> Mask:
     lefts, rights = rows.lefts, rows.rights
     indents = (lefts[1:] - np.append(lefts[2:], np.inf)) / rows.cap_heights[1:]
     is_full = rights[1:] - lefts.min() > RAGGED * (rights.max() - lefts.min())
-    stops = np.isin(rows.survey.letters[rows.places[rows.bounds[1:-1] - 1]], list('.!?:)”"'))
+    stops = [letter in '.!?:)”"' for letter in rows.survey.letters[rows.places[rows.bounds[1:-1] - 1]].tolist()]
     return np.asarray((indents > FIRST_INDENT[0]) & (indents < FIRST_INDENT[1]) & is_full & stops)

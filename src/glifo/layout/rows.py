@@ -1,18 +1,17 @@
 """The text of one column or pane, as rows from top to bottom."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.layout.phrases import ROW_GAP, Phrases
 from glifo.layout.survey import Survey
-from glifo.numerics import mean_by, run_starts
+from glifo.numerics import changes, differences, mean_by, preceding, run_starts
+from glifo.records import record
 
 NARROWEST_SPACE = 0.2  # cap heights between two strips' glyphs, where the network has seen no gap to judge
 
 
-@dataclass(frozen=True)
+@record
 class Rows:
     """Glyphs in reading order. The arrays from `bounds` on have an entry for each row."""
 
@@ -38,9 +37,9 @@ class Rows:
         places, rows = places[order], rows[order]
         xs, halves, sizes = survey.xs[places], glyphs.advances[places] / 2, glyphs.cap_heights[places]
         bounds = np.append(run_starts(rows), len(rows))
-        gaps = np.append(0, (xs - halves)[1:] - (xs + halves)[:-1]) / sizes
+        gaps = (xs - halves - preceding(xs + halves)) / sizes
         gaps[bounds[:-1]] = np.inf
-        follows = np.append(False, np.diff(phrases.of_glyphs[places]) == 0)
+        follows = ~changes(phrases.of_glyphs[places])
         spaced = np.where(follows, survey.spaced[places], gaps > NARROWEST_SPACE)
         lefts, rights = (xs - halves)[bounds[:-1]], (xs + halves)[bounds[1:] - 1]
         middles, cap_heights = mean_by(phrases.points.imag[places], rows), mean_by(sizes, rows)
@@ -69,12 +68,14 @@ class Rows:
 
 def row_numbers(phrases: Phrases, chosen: Ints) -> Ints:
     """The row of each of these phrases, from 0 at the top."""
+    if len(chosen) == 1:
+        return np.zeros(1, int)
     order = phrases.middles[chosen].argsort()
     lefts, rights, middles, sizes = (
         each[chosen[order]] for each in (phrases.lefts, phrases.rights, phrases.middles, phrases.cap_heights)
     )
-    steps = np.diff(middles, prepend=middles[0])
-    starts = steps > ROW_GAP * np.maximum(sizes, np.roll(sizes, 1))
+    steps = differences(middles)
+    starts = steps > ROW_GAP * np.maximum(sizes, preceding(sizes))
     while True:  # a tall phrase beside two lines chains them together: part them at the longest step between
         rows = starts.cumsum()
         across = np.lexsort((lefts, rows))

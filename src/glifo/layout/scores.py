@@ -1,14 +1,14 @@
 """The scores of many glyphs, which are most of what is known of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from glifo.arrays import Array, Floats, Ints
+from glifo.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Scores:
     """Glyphs are chosen, joined and ordered many times over, and a table would be copied and searched each time."""
 

@@ -1,6 +1,6 @@
 """What is known of a page before its blocks are formed: its phrases, what they say, and the grids that they lie on."""
 
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,12 +11,13 @@ from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids import find_grids
 from glifo.layout.levelling import level
 from glifo.layout.phrases import Phrases
+from glifo.records import record
 
 LOOSE = -1
 """The grid of a glyph that is on none."""
 
 
-@dataclass(frozen=True)
+@record
 class Survey:
     phrases: Phrases
     texts: list[str]
@@ -32,14 +33,14 @@ class Survey:
     """In its own grid."""
 
     @classmethod
-    def of(cls, glyphs: Glyphs, alphabet: Array) -> "Survey":
+    def of(cls, glyphs: Glyphs, alphabet: tuple[str, ...]) -> "Survey":
         phrases = Phrases.of(glyphs, level(glyphs))
         cells, (grids, rows, columns) = [], np.full((3, len(glyphs)), LOOSE)
         for number, grid in enumerate(find_grids(phrases)):
             assert grid.cell
             cells.append(grid.cell)
             grids[grid.places], rows[grid.places], columns[grid.places] = number, grid.rows, grid.columns
-        letters, spaced = alphabet.astype("U1")[glyphs.classes], glyphs.spaced > 0.5
+        letters, spaced = initials_of(alphabet)[glyphs.classes], glyphs.spaced > 0.5
         spaced[phrases.starts] = False
         return cls(phrases, spell(letters, spaced, phrases.starts), cells, letters, spaced, grids, rows, columns)
 
@@ -51,6 +52,11 @@ class Survey:
         """The grid that holds most of these glyphs, and the share that it holds."""
         counts = np.bincount(self.grids[places] + 1, minlength=2)[1:]
         return int(counts.argmax()), counts.max() / max(len(places), 1)
+
+
+@lru_cache(maxsize=8)
+def initials_of(alphabet: tuple[str, ...]) -> Array:
+    return np.array(alphabet, "U1")
 
 
 def spell(letters: Array, spaced: Mask, starts: Ints) -> list[str]:

@@ -42,5 +42,4 @@ def stored(parameters: Floats, half: bool) -> Floats:
 
 
 def restored(values: Floats) -> Floats:
-    parameters = checks.numbers(values, "the weights")
-    return parameters.astype(np.promote_types(parameters.dtype, np.float32))
+    return checks.numbers(values.astype(np.promote_types(values.dtype, np.float32)), "the weights")

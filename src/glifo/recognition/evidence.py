@@ -1,7 +1,7 @@
 """What a model saw on a page, before any text is chosen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, pairwise, starmap
 
@@ -13,13 +13,14 @@ from glifo.detection.view import View
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids.lattice import Lattice
-from glifo.numerics import changes, steps
+from glifo.numerics import changes, differences
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify_blocks
 from glifo.recognition.windows import NATURAL_PITCH, Geometry
+from glifo.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Evidence:
     """The inked places of one block, in reading order. Every array has an entry for each place."""
 
@@ -53,7 +54,7 @@ class Evidence:
     @cached_property
     def joined(self) -> Mask:
         """Whether each place follows the one before it with no gap."""
-        return np.asarray((steps(self.columns) == 1) & ~changes(self.rows))
+        return np.asarray((differences(self.columns) == 1) & ~changes(self.rows))
 
     def only(self, kept: Ints | Mask) -> "Evidence":
         places = np.arange(len(self.rows))[kept]
@@ -105,11 +106,15 @@ def _laid_out(blocks: Sequence[Arrangement], glyphs: Glyphs) -> Glyphs:
         own, start = slice(start, start + len(block.places)), start + len(block.places)
         if block.cell:
             glyphs.centres[own] = Lattice.of(glyphs.centres[own], block).own_points
-            glyphs.strips[own], glyphs.advances[own], glyphs.fixed_pitch[own] = (strip := strip + 1), block.cell.pitch, 1
+            glyphs.strips[own], glyphs.advances[own], glyphs.fixed_pitch[own] = (
+                (strip := strip + 1),
+                block.cell.pitch,
+                1,
+            )
     return glyphs
 
 
-@dataclass(frozen=True)
+@record
 class Observation:
     """One page's blocks, in reading order."""
 

@@ -63,6 +63,10 @@ class LineNetwork:
 
 def features_at(features: Floats, columns: Floats) -> Floats:
     """Interpolated at these columns of the strip."""
-    places = np.clip(columns / FEATURE_STEP - 0.5, 0, len(features) - 1.001)
-    before, share = places.astype(int), (places % 1).astype(np.float32)[:, None]
-    return np.asarray(features[before] * (1 - share) + features[before + 1] * share)
+    places = np.minimum(np.maximum(columns / FEATURE_STEP - 0.5, 0), len(features) - 1.001)
+    wholes = places.astype(int)
+    lefts, changes = features.take(wholes, axis=0), features.take(wholes + 1, axis=0)
+    changes -= lefts
+    changes *= (places - wholes).astype(np.float32)[:, None]
+    changes += lefts
+    return changes

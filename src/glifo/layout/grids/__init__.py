@@ -1,7 +1,6 @@
 """Where the glyphs' centres agree on a pitch, there is a grid, and spaces, indents and blank lines follow from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,14 +11,18 @@ from glifo.layout.levelling import fit_within, surface_terms
 from glifo.layout.phrases import Phrases
 from glifo.numerics import (
     components,
+    differences,
     extents,
     mean_by,
+    median,
     off_whole,
     overlapping_pairs,
     quantile,
+    renumbered,
     sums_around,
     within_ratio,
 )
+from glifo.records import record
 
 SHORT = 3  # glyphs: so few may belong to a grid whatever type they seem to be in
 SAME_PITCH, SAME_SIZE = 1.09, 1.35  # ratios
@@ -35,7 +38,7 @@ EXTRAPOLATION = 16  # columns beyond its own width that a grid is extrapolated
 PITCH_STIFFNESS = np.array([1e-6, 0.03, 0.3, 0.3, 0.3, 0.3])  # the pitch is free, and its drift is held back
 
 
-@dataclass(frozen=True)
+@record
 class _Grid:
     members: Ints
     """Phrases, in reading order."""
@@ -49,20 +52,22 @@ class _Grid:
     scatter: float
 
     def columns_at(self, points: Array) -> Floats:
-        along = surface_terms(points, self.known) @ self.coefficients
+        along = self.coefficients @ surface_terms(points, self.known)
         return np.asarray(along - np.interp(points.imag, self.middles, self.phases))
 
 
 def find_grids(phrases: Phrases) -> Iterator[Arrangement]:
     """Phrases of one pitch that stand over each other are a cluster. The largest takes in those that fit its cells."""
     is_fixed = mean_by(phrases.glyphs.fixed_pitch, phrases.of_glyphs) > 0.5
+    if not is_fixed.any():
+        return
     pitches = _pitches(phrases)
     clusters = _clusters(phrases, pitches, is_fixed)
     sizes = np.bincount(clusters, phrases.counts * is_fixed)
     free = is_fixed | (phrases.counts <= SHORT)
     for seed in np.argsort(-sizes)[: np.count_nonzero(sizes > 1)]:
         members = (clusters == seed) & free
-        pitch = float(np.average(pitches[members], weights=phrases.counts[members])) if members.any() else 0
+        pitch = float(pitches @ (counts := phrases.counts * members)) / max(counts.sum(), 1)
         while members.any():
             free &= ~members
             grid = _fit(phrases, np.flatnonzero(members), pitch)
@@ -77,7 +82,7 @@ def find_grids(phrases: Phrases) -> Iterator[Arrangement]:
 def _pitches(phrases: Phrases) -> Floats:
     labels = phrases.of_glyphs
     advances = mean_by(phrases.glyphs.advances, labels)
-    steps = np.diff(phrases.points.real, prepend=0)
+    steps = differences(phrases.points.real)
     steps[phrases.starts] = advances  # counts as one more step, which is all that a lone glyph has
     return np.asarray(
         np.bincount(labels, steps) / np.bincount(labels, np.maximum(np.rint(steps / advances[labels]), 1))
@@ -94,55 +99,58 @@ def _clusters(phrases: Phrases, pitches: Floats, is_fixed: Mask) -> Ints:
 
 def _fit(phrases: Phrases, members: Ints, pitch: float) -> _Grid:
     """Columns are counted within each phrase, where that is safe, and then across gaps with the pitch that gives."""
-    members, rows = phrases.in_rows(_without_strays(phrases, members, pitch))
+    members, rows = _without_strays(phrases, members, pitch)
     places, counts = phrases.places(members), phrases.counts[members]
     points, groups, rows = phrases.points[places], np.repeat(np.arange(len(members)), counts), np.repeat(rows, counts)
     terms = surface_terms(points, points)
     unit = max(abs(points - points.mean()).max(), 1)
-    coefficients = np.eye(terms.shape[1])[0] * unit / pitch
+    coefficients = np.eye(len(terms))[0] * unit / pitch
     for within in (groups, rows):
-        along = terms @ coefficients
+        along = coefficients @ terms
         columns = np.rint(along - _drift(along, groups))
         if within is rows:  # a gap is measured between whole phrases, which is surer than between two glyphs
-            columns += np.rint(np.diff(mean_by(along - columns, groups), prepend=0)).cumsum()[groups]
+            offsets = mean_by(along - columns, groups)
+            columns += np.rint(differences(offsets, offsets[0])).cumsum()[groups]
         coefficients += fit_within(terms, columns - along, within, PITCH_STIFFNESS)
         # Stray marks fit any.
-        coefficients[0] = np.clip(coefficients[0], unit / pitch / SAME_SIZE, unit / pitch * SAME_SIZE)
-    along = terms @ coefficients
+        coefficients[0] = min(max(coefficients[0], unit / pitch / SAME_SIZE), unit / pitch * SAME_SIZE)
+    along = coefficients @ terms
     offsets = mean_by(along - columns, rows)
     phases = _unwrapped(offsets, np.bincount(rows))
     columns = (columns + np.rint(offsets - phases)[rows]).astype(int)
     columns, phases = columns - columns.min(), phases + columns.min()
-    middles, cap_height = mean_by(points.imag, rows), float(np.median(phrases.glyphs.cap_heights[places]))
+    middles, cap_height = mean_by(points.imag, rows), median(phrases.glyphs.cap_heights[places])
     numbers, line_height = _row_numbers(middles, cap_height, pitch)
     arrangement = Arrangement(places, numbers[rows], columns, Cell(float(unit / coefficients[0]), line_height))
-    scatter = float(np.median(abs(along - phases[rows] - columns)))
+    scatter = median(abs(along - phases[rows] - columns))
     return _Grid(members, arrangement, points, coefficients, middles, phases, scatter)
 
 
-def _without_strays(phrases: Phrases, members: Ints, pitch: float) -> Ints:
-    """A few marks between two full rows are no row, and would put all that follow out of step."""
+def _without_strays(phrases: Phrases, members: Ints, pitch: float) -> tuple[Ints, Ints]:
+    """The members `in_rows`. A few marks between two full rows are no row, and would put the rest out of step."""
     members, rows = phrases.in_rows(members)
     counts, middles = np.bincount(rows, phrases.counts[members]), mean_by(phrases.middles[members], rows)
     if (is_full := counts > SHORT).all() or is_full.sum() <= SHORT:
-        return members
-    numbers, _ = _row_numbers(middles[is_full], float(np.median(phrases.cap_heights[members])), pitch)
-    return np.asarray(members[(off_whole(np.interp(middles, middles[is_full], numbers)) < OFF_ROW)[rows]])
+        return members, rows
+    numbers, _ = _row_numbers(middles[is_full], median(phrases.cap_heights[members]), pitch)
+    return phrases.in_rows(members[(off_whole(np.interp(middles, middles[is_full], numbers)) < OFF_ROW)[rows]])
 
 
 def _drift(along: Floats, groups: Ints) -> Floats:
     """How far each glyph's neighbours lie off their columns. A false glyph between two cells hardly moves it."""
-    sums, _ = sums_around(np.exp(2j * np.pi * along), groups, DRIFT_NEIGHBOURS)
-    return np.asarray(np.unwrap(np.angle(sums)) / (2 * np.pi))
+    angles = (2 * np.pi * (along - np.rint(along))).astype(np.float32)  # in which sines are many times as fast
+    sums, _ = sums_around(np.cos(angles) + 1j * np.sin(angles), groups, DRIFT_NEIGHBOURS)
+    turns = np.arctan2(sums.imag, sums.real) / (2 * np.pi)
+    return np.asarray(turns - np.rint(differences(turns)).cumsum())
 
 
 def _unwrapped(offsets: Floats, counts: Ints) -> Floats:
     """The rows' phases, each within half a column of the rows above it. A short row moves that mark only a little."""
-    phases, mark = offsets.copy(), offsets[0]
-    for row, count in enumerate(counts):
-        phases[row] -= round(offsets[row] - mark)
-        mark += (phases[row] - mark) * count / (count + SHORT)
-    return phases
+    phases, mark = [], float(offsets[0])
+    for offset, count in zip(offsets.tolist(), counts.tolist(), strict=True):
+        phases.append(offset - round(offset - mark))
+        mark += (phases[-1] - mark) * count / (count + SHORT)
+    return np.array(phases)
 
 
 def _row_numbers(middles: Floats, cap_height: float, pitch: float) -> tuple[Ints, float]:
@@ -150,12 +158,12 @@ def _row_numbers(middles: Floats, cap_height: float, pitch: float) -> tuple[Ints
     if not len(steps):
         return np.zeros(1, int), USUAL_LINE_HEIGHT * cap_height
     least = quantile(steps, 0.2)
-    if pitch > SQUARE * cap_height and np.median(off_whole(steps / pitch)) < IN_PHASE / 2:  # a game's tiles
+    if pitch > SQUARE * cap_height and median(off_whole(steps / pitch)) < IN_PHASE / 2:  # a game's tiles
         least = pitch
     elif least > NEIGHBOURING_ROWS * cap_height:
         least /= round(least / (USUAL_LINE_HEIGHT * cap_height))
     counts = np.maximum(np.rint(steps / least), 1)
-    height = float(np.median(steps / counts))
+    height = median(steps / counts)
     counts = np.maximum(np.rint(steps / height), 1).astype(int)
     return np.append(0, counts.cumsum()), float(steps.sum() / counts.sum())
 
@@ -165,8 +173,8 @@ def _joining(grid: _Grid, phrases: Phrases, pitches: Floats, clusters: Ints, fre
     joining, candidates = np.zeros_like(free), np.flatnonzero(free)
     if not len(candidates) or not (cell := grid.arrangement.cell):
         return joining
-    labels = np.unique(clusters[candidates], return_inverse=True)[1]
-    counts, cap_height = phrases.counts[candidates], float(np.median(phrases.cap_heights[grid.members]))
+    labels = renumbered(clusters[candidates])
+    counts, cap_height = phrases.counts[candidates], median(phrases.cap_heights[grid.members])
     columns = grid.columns_at(phrases.points[phrases.places(candidates)])
     of_glyphs = np.repeat(labels, counts)
     phases = np.arctan2(*(np.bincount(of_glyphs, wave(2 * np.pi * columns)) for wave in (np.sin, np.cos))) / (2 * np.pi)

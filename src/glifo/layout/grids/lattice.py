@@ -1,12 +1,11 @@
 """Where all the cells of a grid lie in the picture, also the empty ones. A cell is column + i·row."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from glifo.arrays import Array, Floats
 from glifo.layout.arrangement import Arrangement
 from glifo.numerics import nearest, run_starts, sums_around
+from glifo.records import record
 
 # A grid of one row leaves the others at their usual distance.
 LATTICE_STIFFNESS = np.diag([1e-9, 1e-3, 1e-3, 0.1, 0.02, 0.1])
@@ -15,7 +14,7 @@ CENTRE_ERROR = 0.02  # in pitches
 LONGEST_ROW = 1e7  # columns: more than any picture has
 
 
-@dataclass(frozen=True)
+@record
 class Lattice:
     pitch: float
     line_height: float
@@ -42,7 +41,9 @@ class Lattice:
         sums, counts = sums_around(strays, block.rows, SMOOTHED_OVER)
         shifts = sums / (counts + 1)
         # On a screen they are nothing but the errors of the glyphs' centres, and would set equal glyphs apart.
-        shifts *= max(1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (np.vdot(shifts, shifts).real / len(shifts) + 1e-9), 0)
+        shifts *= max(
+            1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (np.vdot(shifts, shifts).real / len(shifts) + 1e-9), 0
+        )
         return cls(*block.cell, middle, reach, coefficients, cells, shifts, centres - strays + shifts)
 
     def points_at(self, cells: Array) -> Array:

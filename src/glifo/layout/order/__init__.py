@@ -13,7 +13,7 @@ from glifo.layout.order.gutters import FEWEST_GUTTER_ROWS, Gutter, find_gutters
 from glifo.layout.order.sides import MAJORITY, NARROWEST_COLUMN, Side, are_independent
 from glifo.layout.rows import row_numbers
 from glifo.layout.survey import Survey
-from glifo.numerics import quantile, run_starts
+from glifo.numerics import differences, quantile, run_starts
 
 SECTION_GAP = 3.2  # from a column's last row to a page number or the next heading
 HEADING = 1.25  # the size of one that ends the columns above it, against the text's
@@ -45,7 +45,7 @@ def find_columns(survey: Survey, chosen: Ints) -> Iterator[Ints]:
     if not cut.any():
         yield chosen
         return
-    for part in np.unique(parts):
+    for part in np.bincount(parts).nonzero()[0]:
         yield from find_columns(survey, chosen[parts == part])
 
 
@@ -68,7 +68,7 @@ def _sections(survey: Survey, chosen: Ints, rows: Ints, gutter: Gutter, cap_heig
     is_right, middles = phrases.lefts[chosen] > gutter.x, phrases.middles[chosen[starts]] / cap_height
     margins = np.minimum.reduceat(np.where(is_right, phrases.lefts[chosen], np.inf), starts) / cap_height
     ends = np.maximum.reduceat(np.where(is_right, -np.inf, phrases.rights[chosen]), starts) / cap_height
-    has_right, steps = np.isfinite(margins), np.diff(middles, prepend=-np.inf)
+    has_right, steps = np.isfinite(margins), differences(middles, np.inf)
 
     is_heading = ~has_right & (phrases.cap_heights[chosen[starts]] > HEADING * cap_height) & (steps > SECTION_GAP)
     is_heading &= middles - np.maximum.accumulate(np.where(has_right, middles, -np.inf)) < BALANCED

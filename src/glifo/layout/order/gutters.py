@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Floats, Ints
+from glifo.numerics import changes, differences, following
 
 STEP = 1 / 3  # of the raster, in cap heights
 NARROWEST_GUTTER = 0.8  # cap heights
@@ -25,6 +26,8 @@ class Gutter(NamedTuple):
 
 def find_gutters(lefts: Floats, rights: Floats, rows: Ints, cap_height: float) -> list[Gutter]:
     """Between phrases that have these ends and rows. The tallest come first."""
+    if rows.max() + 1 < FEWEST_GUTTER_ROWS or len(rows) < 2 * FEWEST_GUTTER_ROWS:
+        return []
     origin, step = lefts.min() - NARROWEST_GUTTER * cap_height, STEP * cap_height
     starts = ((lefts - origin) / step - NARROWEST_GUTTER / STEP / 2).astype(int) + 1
     stops = np.maximum(((rights - origin) / step + NARROWEST_GUTTER / STEP / 2).astype(int), starts) + 1
@@ -40,10 +43,8 @@ def find_gutters(lefts: Floats, rights: Floats, rows: Ints, cap_height: float) -
     order = order[(bottoms - tops >= FEWEST_GUTTER_ROWS)[order]]
     xs, tops, bottoms = xs[order], tops[order], bottoms[order]
     # Runs of the same rows that lie side by side are one rectangle.
-    bounds = np.flatnonzero(np.r_[True, (np.diff(xs) != 1) | (np.diff(tops) != 0) | (np.diff(bottoms) != 0), True])
-    if not len(xs):
-        return []
-    firsts, lasts, tops, bottoms = xs[bounds[:-1]], xs[bounds[1:] - 1], tops[bounds[:-1]], bottoms[bounds[:-1]]
+    starts = ((differences(xs) != 1) | changes(tops) | changes(bottoms)).nonzero()[0]
+    firsts, lasts, tops, bottoms = xs[starts], xs[following(starts) - 1], tops[starts], bottoms[starts]
 
     def count(marked: Ints, at: Ints) -> Ints:
         at = at.clip(0, len(inked) - 1)

@@ -4,7 +4,7 @@ Any other text keeps the exact layout of its grid. That includes whatever has a 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,9 @@ from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids.lattice import Lattice
 from glifo.layout.numbering import are_line_numbers
 from glifo.layout.order.gutters import Gutter, find_gutters
-from glifo.layout.survey import spell
+from glifo.layout.survey import initials_of, spell
+from glifo.numerics import changes, differences, following, median, run_starts
+from glifo.records import record
 
 FEWEST_PANE_ROWS = 5
 NARROWEST_PANE = 20  # columns from one divider to the next, or to the end of the text; a table's are closer
@@ -30,8 +32,7 @@ BARS, CORNERS = list("│┃║├┤|"), list("┌┐└┘╔╗╚╝╭╮�
 def split_panes(block: Arrangement, glyphs: Glyphs, alphabet: tuple[str, ...], grey: Pixels) -> Iterator[Arrangement]:
     """The block itself, or its parts in reading order, without the bars that divide them."""
     if block.cell and len(block.places) and np.ptp(block.rows) >= FEWEST_PANE_ROWS - 1:
-        letters = np.array(alphabet).astype("U1")[glyphs.classes[block.places]]
-        screen = _Screen(block, letters, glyphs, grey)
+        screen = _Screen(block, letters := initials_of(alphabet)[glyphs.classes[block.places]], glyphs, grey)
         if not np.isin(letters, CORNERS).any() and (parts := screen.parts()):
             for part in filter(np.any, parts):
                 pane = block.only(part)
@@ -40,7 +41,7 @@ def split_panes(block: Arrangement, glyphs: Glyphs, alphabet: tuple[str, ...], g
     yield block
 
 
-@dataclass(frozen=True)
+@record
 class _Screen:
     block: Arrangement
     letters: Array
@@ -75,18 +76,19 @@ class _Screen:
         rows, columns = self.block.rows[self.is_text], self.block.columns[self.is_text]
         if not len(rows):
             return []
-        starts = np.flatnonzero(np.append(True, (np.diff(columns) != 1) | (np.diff(rows) != 0)))
-        top, ends = rows.min(), np.roll(starts, -1) - 1
+        starts = ((differences(columns) != 1) | changes(rows)).nonzero()[0]
+        top, ends = rows.min(), following(starts) - 1
         found = find_gutters(columns[starts] - 0.5, columns[ends] + 0.5, rows[starts] - top, CAP_HEIGHT_IN_COLUMNS)
-        tall = (each for each in found if each.stop - each.start >= max(FEWEST_PANE_ROWS, np.ptp(rows) / 3))
+        least = max(FEWEST_PANE_ROWS, (rows.max() - top) / 3)
+        tall = (each for each in found if each.stop - each.start >= least)
         gutters = (each._replace(start=each.start + top, stop=each.stop + top) for each in tall)
         return sorted(gutters, key=lambda each: (each.start - each.stop, -each.left))
 
     def _lines(self, chosen: Mask) -> dict[int, str]:
         chosen = chosen & self.is_text
-        rows, starts = np.unique(self.block.rows[chosen], return_index=True)
-        spaced = np.diff(self.block.columns[chosen], prepend=0) != 1
-        return dict(zip(rows.tolist(), spell(self.letters[chosen], spaced, starts), strict=True))
+        rows, spaced = self.block.rows[chosen], differences(self.block.columns[chosen]) != 1
+        starts = run_starts(rows)
+        return dict(zip(rows[starts].tolist(), spell(self.letters[chosen], spaced, starts), strict=True))
 
     def _divides(self, gutter: Gutter, gutters: list[Gutter]) -> bool:
         """Whether a line is drawn down it, and it is not one of a table's rules."""
@@ -94,11 +96,11 @@ class _Screen:
             return False
         block = self.block
         assert block.cell
-        if block.cell.line_height > TERMINAL_LEADING * np.median(self.glyphs.cap_heights[block.places]):
+        if block.cell.line_height > TERMINAL_LEADING * median(self.glyphs.cap_heights[block.places]):
             return False
         level = [each for each in gutters if each.start < gutter.stop and gutter.start < each.stop]
         rules = [each for each in level if 2 * (each.stop - each.start) > gutter.stop - gutter.start]
-        edges = np.unique([int(each.right) for each in rules if self._is_ruled(each)])
+        edges = sorted({int(each.right) for each in rules if self._is_ruled(each)})
         return bool(np.diff([block.columns.min(), *edges, block.columns.max()]).min() >= NARROWEST_PANE)
 
     def _along_rule(self, gutter: Gutter) -> Gutter:

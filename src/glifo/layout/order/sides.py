@@ -1,6 +1,5 @@
 """Whether the two sides of a gutter are read one after the other, or row by row. Lengths are in cap heights."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,6 +10,7 @@ from glifo.layout.numbering import are_line_numbers
 from glifo.layout.order.gutters import FEWEST_GUTTER_ROWS
 from glifo.layout.survey import LOOSE, Survey
 from glifo.numerics import nearest, quantile, run_starts
+from glifo.records import record
 
 MAJORITY = 0.7  # the share of a side's rows or glyphs that speaks for it
 NARROWEST_COLUMN = 13  # about 18 letters
@@ -21,7 +21,7 @@ LARGEST_DROP, LEVEL = 0.7, 0.3  # how far one side's rows may lie below the othe
 LISTING_ROWS = 5
 
 
-@dataclass(frozen=True)
+@record
 class Side:
     """The phrases on one side of a gutter, in reading order. Its lines are those of the column next to the gutter."""
 

@@ -14,7 +14,7 @@ from glifo.layout.rows import Rows
 from glifo.layout.survey import LOOSE, spell
 from glifo.layout.tables.bands import Band, Piece, find_bands
 from glifo.layout.tables.tabulation import Span, Tabulation, continued, is_code, tabulate
-from glifo.numerics import mean_by, quantile, run_starts
+from glifo.numerics import differences, following, mean_by, preceding, quantile, renumbered, run_starts
 
 # Lengths are in cap heights.
 CELL_GAP = 0.8  # twice a space in proportional type
@@ -54,7 +54,7 @@ def find_tables(rows: Rows, grids: Ints) -> Iterator[tuple[range, Arrangement]]:
 def _are_apart(rows: Rows) -> Mask:
     """Whether each glyph stands further from the one before it than a word does."""
     is_fixed = rows.survey.phrases.glyphs.fixed_pitch[rows.places] > 0.5
-    return np.asarray(rows.spaced & (rows.gaps > np.where(is_fixed & np.roll(is_fixed, 1), WIDE_GAP, CELL_GAP)))
+    return np.asarray(rows.spaced & (rows.gaps > np.where(is_fixed & preceding(is_fixed), WIDE_GAP, CELL_GAP)))
 
 
 def _edges(rows: Rows) -> tuple[Floats, Floats]:
@@ -64,7 +64,7 @@ def _edges(rows: Rows) -> tuple[Floats, Floats]:
 
 def _spans(rows: Rows, starts: Ints) -> list[Span]:
     lefts, rights = _edges(rows)
-    return list(zip(lefts[starts].tolist(), rights[np.roll(starts, -1) - 1].tolist(), strict=True))
+    return list(zip(lefts[starts].tolist(), rights[following(starts) - 1].tolist(), strict=True))
 
 
 def _runs(rows: Rows, bands: list[Band]) -> Iterator[range]:
@@ -93,7 +93,7 @@ def _is_table(rows: Rows, fields: Ints, cells: list[list[str]], row_count: int) 
         del filled[0]
     if len(filled) < 2 or rows.survey.main_grid(rows.places[fields >= filled[0]])[1] > ON_GRID:
         return False
-    return quantile(rows.gaps[(np.diff(fields, prepend=0) > 0) & (fields > filled[0])], 0.5) > WIDE_GAP
+    return quantile(rows.gaps[(differences(fields) > 0) & (fields > filled[0])], 0.5) > WIDE_GAP
 
 
 def _is_fixed(rows: Rows) -> bool:
@@ -102,7 +102,7 @@ def _is_fixed(rows: Rows) -> bool:
 
 def _table(rows: Rows, fields: Ints, wrapped: set[int]) -> Arrangement | None:
     """`fields` has the column of each glyph, and `wrapped` the lines that are known to go on with a row."""
-    fields = np.unique(fields, return_inverse=True)[1]
+    fields = renumbered(fields)
     cells = [[""] * (fields.max() + 1) for _ in range(len(rows))]
     starts = run_starts(rows.of_glyphs * len(cells[0]) + fields)
     texts = spell(rows.survey.letters[rows.places], rows.spaced, starts)

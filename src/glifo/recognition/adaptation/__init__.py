@@ -6,7 +6,7 @@ strings too, so it heeds spelling only in text that bears it out. A sure glyph i
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -22,6 +22,7 @@ from glifo.recognition.adaptation.spelling import describe_spelling
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 from glifo.recognition.windows import Geometry
+from glifo.records import record
 
 RESCORER_FILE = storage.BUILT_IN_FOLDER / "rescorer.bin"
 
@@ -34,7 +35,7 @@ def built_in_rescorer() -> Network:
     return Network.load(RESCORER_FILE)
 
 
-@dataclass(frozen=True)
+@record
 class Rescoring:
     shortlist: Shortlist
     similarity: Similarity
@@ -61,7 +62,7 @@ class Rescoring:
         return as_columns(
             [
                 columns,
-                columns - np.maximum.reduceat(columns, shortlist.starts)[shortlist.owners],
+                columns - columns.take(shortlist.entries, axis=0).max(axis=0)[shortlist.owners],
                 np.exp(shortlist.scores),
                 np.full(len(beliefs), beliefs is shortlist.scores),
                 *plain,

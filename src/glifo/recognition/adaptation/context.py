@@ -6,7 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats
 from glifo.blocks import UNKNOWN
-from glifo.numerics import as_columns, mean_by
+from glifo.numerics import as_columns, changes, mean_by, preceding
 from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import GAP, KINDS, LOOK_ALIKES, WORDY, among, kinds_of, texts_of
 
@@ -39,13 +39,16 @@ def describe_context(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
             of_entries.append(seen[owners, wanted])
 
     # How often the kind changes between neighbours, as it does in serial numbers and hashes.
-    is_pair = np.append(False, (np.diff(words) == 0) & WORDY[kinds[1:]] & WORDY[kinds[:-1]])
-    turns, pairs = kinds != np.roll(kinds, 1), is_pair * weights * np.roll(weights, 1)
+    is_pair = ~changes(words) & WORDY[kinds] & preceding(WORDY[kinds])
+    turns, pairs = changes(kinds), is_pair * weights * preceding(weights)
     for labels in (words, shortlist.rows, np.zeros_like(words)):
         of_glyphs.append(2 * mean_by(turns, labels, pairs + 1e-3)[labels[unsure]])
     of_glyphs += [
         np.full(len(unsure), each)
-        for each in np.log1p((weights @ _traits(alphabet)[text.classes, -4:]).clip(max=MANY)) / 2
+        for each in np.log1p(
+            (np.bincount(text.classes, weights, len(alphabet)) @ _traits(alphabet)[:, -4:]).clip(max=MANY)
+        )
+        / 2
     ]
     of_glyphs += [
         np.full(len(unsure), shortlist.unclear_share),
@@ -58,7 +61,7 @@ def describe_context(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
 def _traits(alphabet: tuple[str, ...]) -> Floats:
     """Class × trait. The last four tell the ranges beyond ASCII."""
     texts = texts_of(alphabet)
-    is_letter = np.char.isalpha(texts)
+    is_letter = np.array([text.isalpha() for text in alphabet])
     traits = [kinds_of(alphabet) == kind for kind in KINDS] + [among(alphabet, each) for each in "0O1lI|"]
     traits += [is_letter & (texts > "~") & (texts < "Ͱ"), is_letter & (texts >= "Ͱ"), ~is_letter & (texts > "~")]
     return np.column_stack([*traits, texts == UNKNOWN]).astype(np.float32)

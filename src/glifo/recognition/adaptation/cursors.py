@@ -1,7 +1,6 @@
 """A terminal's cursor looks like a glyph, and is no part of the text."""
 
-import numpy as np
-
+from glifo.numerics import following, preceding
 from glifo.recognition.alphabets import texts_of
 from glifo.recognition.evidence import Evidence
 
@@ -14,6 +13,6 @@ def without_cursor(block: Evidence) -> Evidence:
         return block
     texts, joined = texts_of(block.alphabet)[block.classes], block.joined
     solid = texts == "█"
-    cursor = solid & ~(joined & np.roll(solid, 1)) & ~np.roll(joined & solid, -1)
+    cursor = solid & ~(joined & preceding(solid)) & ~following(joined & solid)
     cursor[-1] |= texts[-1] in CURSORS and (not joined[-1] or texts[-2] in PROMPTS) and texts[-1] not in texts[-3:-1]
     return block.only(~cursor) if cursor.any() else block

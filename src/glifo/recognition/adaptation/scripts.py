@@ -1,7 +1,7 @@
 """Letters that two scripts draw alike. The network names the shape, and the word says which letter it is."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from glifo.arrays import Floats, Ints, Mask
 from glifo.numerics import log_softmax, run_starts, sum_by
 from glifo.recognition.alphabets import SCRIPTS, SHAPES, among
 from glifo.recognition.evidence import Evidence
+from glifo.records import record
 
 LATIN = 0
 IN_PROSE = ",.;:!?-–—«»“”„()"  # between two words of one sentence; other signs part the names of a program
@@ -22,7 +23,7 @@ FORBIDDEN = -100.0
 DECISIVE = 2.5  # the lead of a word's script, with which its neighbours have no say
 
 
-@dataclass(frozen=True)
+@record
 class _Scripts:
     """Script × class."""
 
@@ -34,14 +35,17 @@ class _Scripts:
     @staticmethod
     @lru_cache(maxsize=8)
     def of(alphabet: tuple[str, ...]) -> "_Scripts":
-        letters = np.full((len(SCRIPTS), len(alphabet)), -1)
+        letters, numbers = (
+            np.full((len(SCRIPTS), len(alphabet)), -1),
+            {text: number for number, text in enumerate(alphabet)},
+        )
         for number, text in enumerate(alphabet):
             name = unicodedata.name(text, "").split()[:1] if len(text) == 1 and text.isalpha() else []
             if name and name[0] in SCRIPTS:
                 own, shape = letters[SCRIPTS.index(name[0])], SHAPES.get(text)
                 own[number] = number
-                if shape in alphabet and own[alphabet.index(shape)] < 0:
-                    own[alphabet.index(shape)] = number
+                if shape in numbers and own[numbers[shape]] < 0:
+                    own[numbers[shape]] = number
         return _Scripts(letters, (letters >= 0).any(axis=0) & (letters < 0))
 
 
@@ -55,13 +59,16 @@ def settle_scripts(blocks: list[Evidence], allowed: Mask | None) -> list[Evidenc
     priors = ABSENT * (references < np.clip(references.max(), 1, REFERENCES))
     if allowed is not None:
         priors += FORBIDDEN * ~(has_shape & allowed[scripts.letters]).any(axis=1)
-    return [_settled(block, scripts, priors) for block in blocks]
+    is_latin = priors[LATIN] > priors[1:].max() + DECISIVE
+    return [
+        block if is_latin and not scripts.foreign[LATIN, block.classes].any() else _settled(block, scripts, priors)
+        for block in blocks
+    ]
 
 
 def _settled(block: Evidence, scripts: _Scripts, priors: Floats) -> Evidence:
     best, is_letter = block.classes, np.asarray((scripts.letters >= 0).any(axis=0))
-    places = np.flatnonzero(is_letter[best])
-    if not len(places) or (priors[LATIN] > priors[1:].max() + DECISIVE and not scripts.foreign[LATIN, best].any()):
+    if not len(places := np.flatnonzero(is_letter[best])):
         return block
     words = np.cumsum((np.diff(places, prepend=-2) > 1) | ~block.joined[places]) - 1
     fits = np.log(np.exp(block.scores[places]) @ np.exp(FOREIGN_LETTER * scripts.foreign.T, dtype=np.float32))

@@ -1,20 +1,22 @@
 """A page's glyphs in reading order, and the names that are in the running for each unsure one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
-from glifo.numerics import numbered_on, ranks_in_runs, run_starts
+from glifo.numerics import numbered_on, ranks_in_runs, run_numbers, run_starts
 from glifo.recognition.alphabets import FRAME, GAP, LOOK_ALIKES, among, kinds_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
+from glifo.records import record
 
 CLEAR_SCORE = np.log(0.9997)
-SERIOUS_RIVAL = np.log(0.0003)  # a glyph is unsure if another name has this score, or if it is a look-alike and not clear
+SERIOUS_RIVAL = np.log(
+    0.0003
+)  # a glyph is unsure if another name has this score, or if it is a look-alike and not clear
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
@@ -26,7 +28,7 @@ class Text(NamedTuple):
     confidences: Floats
 
 
-@dataclass(frozen=True)
+@record
 class Shortlist:
     classes: Ints
     """This and the next four have an entry for each glyph. Words, rows and columns are numbered through the page."""
@@ -53,7 +55,9 @@ class Shortlist:
         is_rivalled = np.bincount(owners, scores > SERIOUS_RIVAL, len(unclear)) > 1
         is_rivalled |= np.concatenate([block.best_scores for block in blocks])[unclear] < np.log(0.99)
         is_unsure = is_text & (is_rivalled | among(model.alphabet, "".join(LOOK_ALIKES))[classes[unclear]])
-        order = np.lexsort((-scores, owners))[(ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]]
+        order = (owners + scores / (2 * IN_THE_RUNNING)).argsort(kind="stable")[
+            (ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]
+        ]
 
         def numbered(labels: list[Ints]) -> Ints:
             return numbered_on([each - each.min() for each in labels])
@@ -82,10 +86,15 @@ class Shortlist:
     @cached_property
     def owners(self) -> Ints:
         """Each entry's glyph, among the unsure."""
-        return np.searchsorted(self.unsure, self.places)
+        return run_numbers(self.places)
+
+    @cached_property
+    def entries(self) -> Ints:
+        """Rank × unsure glyph. One with fewer than the most repeats its last."""
+        return np.asarray(self.starts + np.minimum(np.arange(MOST_ENTRIES)[:, None], np.bincount(self.owners) - 1))
 
     def text(self, beliefs: Floats) -> Text:
-        best = np.lexsort((-beliefs, self.places))[self.starts]
+        best = self.starts + beliefs[self.entries].argmax(axis=0)
         classes, confidences = self.classes.copy(), np.ones(len(self.classes), np.float32)
         classes[self.unsure], confidences[self.unsure] = self.names[best], np.exp(beliefs[best])
         return Text(classes, confidences)

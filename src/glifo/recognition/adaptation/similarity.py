@@ -1,7 +1,6 @@
 """What the glyphs that look like an unsure one were taken for, and what the glyphs of each of its names look like."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from glifo.numerics import as_columns, logit, quantile, ranks_in_runs, unit_rows
 from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.windows import Geometry
+from glifo.records import record
 
 CORE_BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
 CORE_STEP = 1.3  # window pixels, across
@@ -23,7 +23,7 @@ SURE_REFERENCE = 0.9  # so that a reference may speak for its class
 ROWS_AT_ONCE = 512
 
 
-@dataclass(frozen=True)
+@record
 class Similarity:
     """The unsure glyphs, compared with a sample of all glyphs: the references."""
 
@@ -42,7 +42,9 @@ class Similarity:
     """Unsure glyph × its nearest references, which never include itself."""
 
     @classmethod
-    def of(cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], shortlist: Shortlist, geometry: Geometry) -> "Similarity":
+    def of(
+        cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], shortlist: Shortlist, geometry: Geometry
+    ) -> "Similarity":
         is_live = np.bincount(shortlist.names, minlength=len(blocks[0].alphabet)) > 0
         numbers = is_live.cumsum() - 1
         groups = 2 * shortlist.classes
@@ -54,13 +56,22 @@ class Similarity:
         chosen = (ranks < np.where(groups[order] % 2, UNSURE_REFERENCES, SURE_REFERENCES)).nonzero()[0]
         references = order[np.sort(chosen[ranks[chosen].argsort(kind="stable")[:MOST_REFERENCES]])]
         needed = np.bincount(np.concatenate([references, shortlist.unsure])).nonzero()[0]
-        widths = [np.full(len(each.rows), geometry.pitch) if each.widths is None else each.widths + 1 for each in blocks]
+        widths = [
+            np.full(len(each.rows), geometry.pitch) if each.widths is None else each.widths + 1 for each in blocks
+        ]
         cores = _cores(windows(needed), np.concatenate(widths)[needed], geometry)
         own, theirs = (cores[needed.searchsorted(each)] for each in (shortlist.unsure, references))
         classes, selves = numbers[shortlist.classes[references]], np.full(len(groups), len(references))
         selves[references] = np.arange(len(references))
         return cls(
-            shortlist, numbers[shortlist.names], references, classes, own, theirs, selves, *_nearest(own, theirs, selves[shortlist.unsure])
+            shortlist,
+            numbers[shortlist.names],
+            references,
+            classes,
+            own,
+            theirs,
+            selves,
+            *_nearest(own, theirs, selves[shortlist.unsure]),
         )
 
     def describe(self, beliefs: Floats) -> tuple[Floats, Floats]:

@@ -1,13 +1,13 @@
 """How common each run of characters about a glyph would be under each of its names: in general, and on this page."""
 
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from glifo import storage
 from glifo.arrays import Array, Floats
-from glifo.numerics import mean_by
+from glifo.numerics import as_columns, mean_by
 from glifo.recognition.adaptation.shortlist import MANY, Shortlist, Text
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.model import Model
@@ -18,6 +18,7 @@ LONGEST_NGRAM, LONGEST_EXACT = 5, 3  # of the n-grams that the table holds folde
 AS_WRITTEN = np.uint64(1 << 63)  # added to the sums of the second kind
 NGRAMS = [(length, place) for length in range(1, LONGEST_NGRAM + 1) for place in range(length)]
 """Each that holds a given character: its length, and that character's place in it."""
+_LENGTHS, _PLACES = np.transpose(NGRAMS)
 # An n-gram's hash chooses a slot of the table, which holds more of the hash and the logarithm of the count.
 SLOT_BITS, CHECK_BITS, COUNT_BITS = 20, 12, 4
 _FACTORS = np.cumprod(np.full(LONGEST_NGRAM, 0x9E3779B97F4A7C15, np.uint64))
@@ -35,11 +36,6 @@ def hashes(sums: Array) -> Array:
     return np.asarray((sums ^ (sums >> np.uint64(29))) * _SPREAD)
 
 
-def sums_of(codes: Array, length: int) -> Array:
-    """For each n-gram of a text, by where it starts."""
-    return np.asarray(sliding_window_view(codes, length) @ _FACTORS[:length])
-
-
 def slots_and_checks(sums: Array) -> tuple[Array, Array]:
     keys = (hashes(sums) >> np.uint64(64 - SLOT_BITS - CHECK_BITS)).view(np.int64)
     return keys >> CHECK_BITS, keys & (2**CHECK_BITS - 1)
@@ -51,48 +47,53 @@ def describe_spelling(shortlist: Shortlist, text: Text, model: Model) -> tuple[F
     at = np.arange(len(text.classes)) + shortlist.words + LONGEST_NGRAM  # among the spaces
     page, plain = np.full((2, at[-1] + LONGEST_NGRAM + 1), SPACE_CODE, np.uint64)
     page[at], plain[at] = exact[text.classes], folded[text.classes]
-    as_written = _sums_with(page, at[shortlist.places], exact[shortlist.names])
-    as_spelt = _sums_with(plain, at[shortlist.places], folded[shortlist.names])
+    places, classes = at[shortlist.places], text.classes[shortlist.places]
+    page_sums, plain_sums = sums_by_length(page), sums_by_length(plain)
+    # Entry × NGRAMS: where each lies in those tables, and its sum with the entry's name in the glyph's place.
+    ngrams = places[:, None] + ((_LENGTHS - 1) * len(page) - _PLACES)
+    as_written, as_spelt = (
+        sums.take(ngrams) + (codes[shortlist.names] - codes[classes])[:, None] * _FACTORS[_PLACES]
+        for sums, codes in ((page_sums, exact), (plain_sums, folded))
+    )
     known = _commonness(np.hstack([as_spelt, as_written[:, : NGRAMS.index((LONGEST_EXACT + 1, 0))] + AS_WRITTEN]))
 
     confidences = np.ones(len(page), np.float32)
     confidences[at] = text.confidences**2
-    lengths = range(1, LONGEST_NGRAM + 1)
-    sums, weights = [sums_of(page, each) for each in lengths], [confidences]
-    for length in lengths[1:]:
-        weights.append(weights[-1][:-1] * confidences[length - 1 :])
-    own = np.column_stack([weights[length - 1][at[shortlist.places] - place] for length, place in NGRAMS])
+    weights = _shifted(confidences).cumprod(axis=0)
     taught, counts = _taught_pairs(model)
     bits = (32 * LONGEST_NGRAM * len(page) + 32 * len(taught)).bit_length() - 2
 
     def slots(sums: Array) -> Array:
         return (hashes(sums) >> np.uint64(64 - bits)).view(np.int64)
 
-    table = np.bincount(slots(np.concatenate([*sums, taught])), np.concatenate([*weights, counts]), 2**bits)
-    seen = table[slots(as_written)]
-    seen -= own * (shortlist.names == text.classes[shortlist.places])[:, None]
+    table = np.bincount(slots(np.append(page_sums, taught)), np.append(weights, counts), 2**bits)
+    seen = table[slots(as_written)] - weights.take(ngrams) * (shortlist.names == classes)[:, None]
 
     fluency = []
     for length in (3, LONGEST_NGRAM):
-        commonness = _commonness(sums_of(plain, length)[at - length // 2])
-        groups = shortlist.words, shortlist.rows, np.zeros_like(at)
-        fluency += [mean_by(commonness, labels)[labels[shortlist.places]] for labels in groups]
-    return np.column_stack([known, np.log1p(3 * seen.clip(0, MANY)) / 3]), np.column_stack(fluency)
+        commonness = _commonness(plain_sums[length - 1, at - length // 2])
+        fluency += [
+            mean_by(commonness, labels)[labels[shortlist.places]] for labels in (shortlist.words, shortlist.rows)
+        ]
+        fluency.append(np.full(len(places), commonness.mean()))
+    return as_columns([known, np.log1p(3 * seen.clip(0, MANY)) / 3]), as_columns(fluency)
 
 
-def _sums_with(codes: Array, places: Array, names: Array) -> Array:
-    """Entry × NGRAMS, with each name in its place."""
-    windows = sliding_window_view(codes, 2 * LONGEST_NGRAM - 1)[places - LONGEST_NGRAM + 1]
-    windows[:, LONGEST_NGRAM - 1] = names
-    return np.asarray(windows @ _factors_by_ngram())
+def sums_by_length(codes: Array) -> Array:
+    """Length × start, for every n-gram of a text. Those that run off its end are cut short."""
+    sums = _shifted(codes)
+    sums *= _FACTORS[:, None]
+    for shorter, longer in pairwise(sums):
+        longer += shorter
+    return sums
 
 
-@cache
-def _factors_by_ngram() -> Array:
-    factors = np.zeros((2 * LONGEST_NGRAM - 1, len(NGRAMS)), np.uint64)
-    for number, (length, place) in enumerate(NGRAMS):
-        factors[LONGEST_NGRAM - 1 - place :, number][:length] = _FACTORS[:length]
-    return factors
+def _shifted(values: Array) -> Array:
+    """Distance × place: what stands at each place, and so far after it. Beyond the end stand zeros."""
+    table = np.zeros((LONGEST_NGRAM, len(values)), values.dtype)
+    for distance, row in enumerate(table):
+        row[: len(values) - distance] = values[distance:]
+    return table
 
 
 def _commonness(sums: Array) -> Floats:

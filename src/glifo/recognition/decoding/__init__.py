@@ -1,18 +1,22 @@
 """From what a model saw to text, with a confidence for every glyph."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
 from glifo.blocks import UNKNOWN, Alternative, Block, Box, Glyph, Line, Repair
-from glifo.numerics import run_starts
-from glifo.recognition.decoding.draft import Draft, are_glyphs
+from glifo.numerics import differences, run_starts
+from glifo.recognition.decoding.draft import Draft, are_glyphs, are_spaces
 from glifo.recognition.evidence import Evidence
 
 if TYPE_CHECKING:
     from glifo.constraints import Constraints
+
+Named = TypeVar("Named", Box, Glyph)
 
 SURE = 0.98
 """A glyph with less confidence is doubtful. Chosen so that the doubtful hold nine errors in ten."""
@@ -30,8 +34,9 @@ def decode_page(
     for evidence in constraints.regroup(blocks) if constraints else blocks:
         draft = _draft(evidence, constraints)
         decoded.append(_block(draft, evidence))
-        kept = are_glyphs(draft.options)[draft.choices]
-        left_out += [evidence.boxes[line] for line in draft.lines if not kept[line.start : line.stop].any()]
+        if constraints:
+            kept = are_glyphs(draft.options)[draft.choices]
+            left_out += [evidence.boxes[line] for line in draft.lines if not kept[line.start : line.stop].any()]
     return tuple(filter(None, decoded)), tuple(Box.around(map(Box._make, boxes.tolist())) for boxes in left_out)
 
 
@@ -58,7 +63,7 @@ def _block(draft: Draft, evidence: Evidence) -> Block | None:
     lines = [draft.lines[number] for number in in_line[places[starts]]]
     glyphs = _glyphs(draft, evidence, places, _spaces(draft, places, starts, lines), is_glyph)
     rows = evidence.rows[places[starts]]
-    blank_lines = np.maximum(np.diff(rows, prepend=rows[0]) - 1, 0).tolist()
+    blank_lines = np.maximum(differences(rows) - 1, 0).tolist()
     decoded = (
         Line(glyphs[start:end], blanks, draft.passed.get(line), _repairs(draft, evidence.boxes, line))
         for line, start, end, blanks in zip(lines, starts, [*starts[1:], None], blank_lines, strict=True)
@@ -74,15 +79,20 @@ def _glyphs(draft: Draft, evidence: Evidence, places: Ints, spaces: Ints, is_gly
     if UNKNOWN in draft.options:
         doubtful |= choices == draft.options.index(UNKNOWN)
     texts = [draft.options[choice] for choice in choices.tolist()]
-    boxes, alternatives = map(Box._make, evidence.boxes[places].tolist()), _alternatives(draft, places, shares)
-    return tuple(map(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
+    boxes, alternatives = _made(Box, *evidence.boxes[places].T.tolist()), _alternatives(draft, places, shares)
+    return tuple(_made(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
+
+
+def _made(kind: type[Named], *fields: Iterable[object]) -> Iterator[Named]:
+    """Named tuples, without the call into Python that their constructors make for each."""
+    return map(tuple.__new__, repeat(kind), zip(*fields, strict=True))
 
 
 def _spaces(draft: Draft, places: Ints, starts: Ints, lines: list[range]) -> Ints:
     """Before each glyph. The least indented line starts at the margin."""
-    blanks = np.array([text == " " for text in draft.options])[draft.choices]
+    blanks = are_spaces(draft.options)[draft.choices]
     so_far = np.cumsum(draft.gaps + blanks)
-    spaces = np.diff(so_far[places], prepend=0)
+    spaces = differences(so_far[places])
     firsts = [line.start for line in lines]
     indents = so_far[places[starts]] - so_far[firsts] + draft.gaps[firsts] + blanks[firsts]
     spaces[starts] = indents - indents.min()
@@ -91,13 +101,14 @@ def _spaces(draft: Draft, places: Ints, starts: Ints, lines: list[range]) -> Int
 
 def _beside_lost(draft: Draft, evidence: Evidence, places: Ints, is_glyph: Mask) -> Mask:
     """The nearest glyph to each place that gave none but may hold one, as it does where a constraint left ink out."""
-    empty = np.flatnonzero(~is_glyph[draft.choices])
+    beside = np.zeros(len(places), bool)
+    if not len(empty := np.flatnonzero(~is_glyph[draft.choices])):
+        return beside
     emptiness = np.exp(draft.beliefs[np.ix_(empty, ~is_glyph)]).sum(axis=1)
     lost = empty[draft.inked[empty] | (emptiness < SURELY_EMPTY)]
     sides = np.clip(np.searchsorted(places, lost) + np.array([[-1], [0]]), 0, len(places) - 1)
     in_row = evidence.rows[places[sides]] == evidence.rows[lost]
     distances = np.where(in_row, abs(evidence.columns[places[sides]] - evidence.columns[lost]), np.inf)
-    beside = np.zeros(len(places), bool)
     beside[np.where(distances[0] <= distances[1], *sides)[in_row.any(axis=0)]] = True
     return beside
 
@@ -107,7 +118,7 @@ def _alternatives(draft: Draft, places: Ints, confidences: Floats) -> list[tuple
     unsure = np.flatnonzero(confidences <= 1 - LEAST_ALTERNATIVE)
     beliefs = draft.beliefs[places[unsure]]
     beliefs[np.arange(len(unsure)), draft.choices[places[unsure]]] = -np.inf
-    rows, options = np.nonzero(beliefs >= np.log(LEAST_ALTERNATIVE))
+    rows, options = np.divmod((beliefs.ravel() >= math.log(LEAST_ALTERNATIVE)).nonzero()[0], len(draft.options))
     shares = np.exp(beliefs[rows, options])
     order = np.argsort(-shares, kind="stable")
     for glyph, option, share in zip(*(part[order].tolist() for part in (unsure[rows], options, shares)), strict=True):

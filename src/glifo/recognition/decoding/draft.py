@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
+from glifo.numerics import differences, run_starts
 from glifo.recognition.evidence import Evidence
 
 SPACE_OR_NOTHING = (" ", "")
@@ -41,10 +42,10 @@ class Draft:
         inked = are_glyphs(options)[choices]
         glyphs = np.flatnonzero(inked)
         # Dirt before a line's first glyph, or after its last, is no part of it.
-        breaks = np.flatnonzero(np.diff(evidence.rows[glyphs], prepend=-np.inf, append=np.inf)).tolist()
+        breaks = [*run_starts(evidence.rows[glyphs]).tolist(), len(glyphs)]
         lines = [range(glyphs[start], glyphs[end - 1] + 1) for start, end in pairwise(breaks)]
         columns = evidence.columns.astype(np.int64)
-        gaps = np.maximum(np.diff(columns, prepend=0) - 1, 0)
+        gaps = np.maximum(differences(columns) - 1, 0)
         if starts := [line.start for line in lines]:
             gaps[starts] = columns[starts] - columns[starts].min()
         return cls(options, evidence.scores, choices, gaps, lines, inked, np.zeros(len(choices), bool))
@@ -63,3 +64,8 @@ def are_glyphs(options: tuple[str, ...]) -> Mask:
     glyphs = np.array([text not in SPACE_OR_NOTHING for text in options])
     glyphs.flags.writeable = False  # callers share it
     return glyphs
+
+
+@lru_cache(16)
+def are_spaces(options: tuple[str, ...]) -> Mask:
+    return np.array([text == " " for text in options])

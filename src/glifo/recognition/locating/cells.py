@@ -3,7 +3,7 @@
 A grid knows exactly where each of its glyphs stands and how large it is, which a short line does not.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -17,11 +17,12 @@ from glifo.layout.grids import find_grids
 from glifo.layout.grids.lattice import Lattice
 from glifo.layout.levelling import level
 from glifo.layout.phrases import Phrases
-from glifo.numerics import changes, log_softmax, mean_by, median, run_numbers, steps
+from glifo.numerics import changes, differences, log_softmax, mean_by, median, run_numbers
 from glifo.recognition.alphabets import CAPITAL_HIGH, DIGIT, WORDY, among, kinds_of
 from glifo.recognition.locating.strips import possible, read_places
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
+from glifo.records import record
 
 FEWEST_GLYPHS = 4  # fewer show no lattice
 SURELY_FIXED, FIXED_FIGURES = 0.75, 0.9  # figures keep a pitch in any type, so a column of them must be surer
@@ -66,7 +67,7 @@ def _ink_points(glyphs: Glyphs, chosen: Mask) -> Array:
     return np.asarray(glyphs.centres[chosen] + np.outer((-1 / 3, 0, 1 / 3), glyphs.advances[chosen])).ravel()
 
 
-@dataclass(frozen=True)
+@record
 class _GridReader:
     pyramid: Pyramid
     model: Model
@@ -113,7 +114,7 @@ class _GridReader:
         return replace(
             glyphs,
             strips=run_numbers(cells.imag),
-            spaced=np.where(glyphs.fixed_pitch > 0.5, abs(steps(cells, np.inf)) > 1, glyphs.spaced),
+            spaced=np.where(glyphs.fixed_pitch > 0.5, abs(differences(cells, np.inf)) > 1, glyphs.spaced),
             finders=glyphs.finders | Finder.GRID,
         )
 
@@ -171,7 +172,7 @@ class _GridReader:
 
     def _lines(self, cells: Array, light: Mask) -> tuple[list[Midline], list[Floats]]:
         """Through each group of cells that are near each other, and the columns of their centres in its strip."""
-        is_first = changes(cells.imag) | (steps(cells.real) > 2 * CONTEXT_CELLS) | changes(light)
+        is_first = changes(cells.imag) | (differences(cells.real) > 2 * CONTEXT_CELLS) | changes(light)
         starts, groups = is_first.nonzero()[0], is_first.cumsum() - 1
         stops = starts + np.bincount(groups)
         wanted = cells[starts] - CONTEXT_CELLS, cells[stops - 1] + CONTEXT_CELLS, cells
@@ -179,9 +180,14 @@ class _GridReader:
         # Along the chord and across it, in cap heights. Most are straight, and are then cut several times as fast.
         offsets = (points - firsts[groups]) * (abs(lasts - firsts) / (lasts - firsts) / self.cap_height)[groups]
         is_bent = np.bincount(groups, abs(offsets.imag) > STRAIGHT) > 0
-        chords, heights = np.column_stack([firsts.real, firsts.imag, lasts.real, lasts.imag]), np.full(2, self.cap_height)
+        chords, heights = (
+            np.column_stack([firsts.real, firsts.imag, lasts.real, lasts.imag]),
+            np.full(2, self.cap_height),
+        )
         lines, columns = [], []
-        for chord, start, stop, bent in zip(chords.reshape(-1, 2, 2), starts.tolist(), stops.tolist(), is_bent, strict=True):
+        for chord, start, stop, bent in zip(
+            chords.reshape(-1, 2, 2), starts.tolist(), stops.tolist(), is_bent, strict=True
+        ):
             if bent:
                 knots = np.vstack([chord[0], points[start:stop].view(float).reshape(-1, 2), chord[1]])
                 lines.append(Midline(knots, np.full(len(knots), self.cap_height), light[start]))

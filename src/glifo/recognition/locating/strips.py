@@ -14,7 +14,7 @@ from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midli
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.layout.scores import Scores
-from glifo.numerics import changes, mean_by, run_starts, sigmoid, steps
+from glifo.numerics import changes, differences, marked, mean_by, run_starts, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, Trait, features_at
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
@@ -70,10 +70,12 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
         line.adjusted(0, size) for line in nlargest(MOST_LONE, lone, lambda line: line.odds) for size in LONE_SIZES
     ]
     if model.reads_handwriting:
-        unsure = np.unique(glyphs.strips[glyphs.confidences < SURE_HAND]).tolist()
+        unsure = np.bincount(glyphs.strips, glyphs.confidences < SURE_HAND).nonzero()[0].tolist()
         again += [lines[each].adjusted(0, size) for each in unsure for size in HAND_SIZES]
     if again:
-        glyphs = Glyphs.joined([glyphs[~np.isin(glyphs.strips, misframed)], _find(pyramid, again, model)[0]])
+        glyphs = Glyphs.joined(
+            [glyphs[~marked(np.array(misframed, int), len(lines))[glyphs.strips]], _find(pyramid, again, model)[0]]
+        )
     glyphs = classify(glyphs, pyramid, model)
     return glyphs if (is_possible := possible(glyphs, model)).all() else glyphs[is_possible]
 
@@ -118,7 +120,9 @@ def _run(
         owners, at = (starts[1:] - STRIP_GAP / 2).searchsorted(columns), columns.astype(int)
         contrasts = cv2.dilate(np.ptp(greys[CONTRAST_ROWS], axis=0)[None], ABOUT_CENTRE)[0, at]
         features = features_at(outputs["features"][0, 0], columns)
-        found = _Positions(batch.start + owners, columns - starts[owners], odds[at], contrasts, network.traits.predict(features))
+        found = _Positions(
+            batch.start + owners, columns - starts[owners], odds[at], contrasts, network.traits.predict(features)
+        )
         return found, scored(features)
 
     def scored(features: Floats) -> Scores:
@@ -128,7 +132,7 @@ def _run(
     network = model.locator
     session, names = network.session, network.naming_session
     if not lines:
-        nothing = _Positions(np.empty(0, int), *np.empty((3, 0)), np.empty((0, len(Trait)), np.float32))
+        nothing = _Positions(np.empty(0, int), np.empty(0), np.empty(0), np.empty(0), np.empty((0, len(Trait))))
         return nothing, scored(np.empty((0, network.names.input_size), np.float32))
     places, scores = zip(*map_on_threads(run, strip_batches([line.width for line in lines])), strict=True)
     return _Positions(*map(np.concatenate, zip(*places, strict=True))), Scores.joined(scores)
@@ -162,7 +166,7 @@ def _twins(places: _Positions, scores: Scores) -> Ints:
     """The weaker of each two peaks on one glyph."""
     advances, merits = places.traits[:, Trait.ADVANCE], places.odds - BLANK_PENALTY * (scores.classes == 0)
     reach = SAME_GLYPH * CAP_HEIGHT * (advances[1:] + advances[:-1]) / 2
-    twins = (~changes(places.strips)[1:] & (steps(places.columns)[1:] < reach)).nonzero()[0]
+    twins = (~changes(places.strips)[1:] & (differences(places.columns)[1:] < reach)).nonzero()[0]
     return np.asarray(twins + (merits[twins] > merits[twins + 1]))
 
 

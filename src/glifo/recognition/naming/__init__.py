@@ -64,7 +64,9 @@ def classify_blocks(
     if isinstance(model.classifier, LineNetwork):
         return lambda places: Frames.of(glyphs, pyramid)[places].windows(geometry), glyphs.scores.table()
     frames = (_frames(glyphs[np.r_[block]], pyramid, geometry, model.alphabet) for block in blocks)
-    windows = np.concatenate([each.at_best_scale(model, np.ones(len(each.feet), bool)).windows(geometry) for each in frames])
+    windows = np.concatenate(
+        [each.at_best_scale(model, np.ones(len(each.feet), bool)).windows(geometry) for each in frames]
+    )
     chances, first = np.exp(model.scores(windows)), np.exp(glyphs.scores.table())
     # A glyph was found here, so a window that shows none is worn or miscut, and leaves it to the first reading.
     is_nothing = np.array(model.alphabet) == NOTHING

@@ -1,6 +1,5 @@
 """Where the windows of located glyphs are cut. A glyph classifier needs them framed as its lessons were."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +11,7 @@ from glifo.numerics import mean_by, sum_by, unit_rows
 from glifo.recognition.model import Model
 from glifo.recognition.windows import NATURAL_PITCH, Geometry, measure_capitals, windows_at
 from glifo.recognition.windows.features import balanced_pixels
+from glifo.records import record
 
 FEWEST_MEASURED, MOST_MEASURED = 3, 32
 # Widths and heights that are tried. In a strange typeface the line network may miss the pitch, and take 000 for ooo.
@@ -19,7 +19,7 @@ SCALES = [(width, height) for width in (1, 0.8, 1.25) for height in (1, 0.75)]
 LEAST_SCALE_GAIN = 0.03  # in correlation, for which another scale is taken
 
 
-@dataclass(frozen=True)
+@record
 class Frames:
     """For each glyph, as x + iy: the middle of its baseline, and the steps across its cell and down its capitals."""
 

@@ -14,7 +14,18 @@ from glifo import storage
 from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.nn import Network
-from glifo.numerics import boxes_by, mean_by, overlapping_pairs, quantile
+from glifo.numerics import (
+    boxes_by,
+    changes,
+    differences,
+    following,
+    marked,
+    mean_by,
+    overlapping_pairs,
+    preceding,
+    quantile,
+    run_numbers,
+)
 from glifo.recognition.alphabets import WORDY, among, kinds_of
 from glifo.recognition.model import Model
 from glifo.recognition.verification.candidates import Candidates
@@ -66,8 +77,7 @@ def verify(glyphs: Glyphs, grey: Pixels, model: Model, least: float = 1 / 2) -> 
         kept &= (np.bincount(phrases, kept * (named - ILLEGIBLE * real)) > -ILLEGIBLE / 3)[phrases]
     lost = np.maximum(real, candidates.presences * glyphs.upside_down / 2) * ~(kept | duplicates)
     unread = np.flatnonzero((lost > NEARLY) & (np.bincount(phrases, lost * (lost > NEARLY)) > UNREAD_GLYPHS)[phrases])
-    groups = np.unique(phrases[unread], return_inverse=True)[1]
-    boxes = boxes_by(glyphs.boxes[unread], groups)
+    boxes = boxes_by(glyphs.boxes[unread], run_numbers(phrases[unread])) if len(unread) else np.empty((0, 4))
     return _closed_up(candidates.as_glyphs(kept), np.flatnonzero(kept), real, lost, phrases), boxes
 
 
@@ -80,9 +90,10 @@ def _clarity_in_cell(candidates: Candidates) -> Floats:
 
 def _judged(candidates: Candidates, grey: Pixels) -> Floats:
     """(That it is a glyph, that it is read rightly) × candidate."""
-    chances, model = np.stack([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
-    verdicts = built_in_verifier().predict(describe(candidates, grey))
-    chances[:, ~candidates.are_obvious] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
+    chances, model = np.array([np.ones(len(candidates.names)), candidates.shares[:, 0]]), candidates.model
+    if not candidates.are_obvious.all():
+        verdicts = built_in_verifier().predict(describe(candidates, grey))
+        chances[:, ~candidates.are_obvious] = 1 - verdicts[:, Verdict.NO_GLYPH], verdicts[:, Verdict.RIGHT]
     chances = np.maximum(chances, candidates.confidences * _end_clear_words(candidates, grey.shape[1]))
     is_taught = model.lessons and isinstance(model.geometry, Geometry)
     return np.asarray(np.maximum(chances, _taught_words(candidates)) if is_taught else chances)
@@ -94,8 +105,8 @@ def _end_clear_words(candidates: Candidates, width: int) -> Mask:
     Most drawn lines run off their panel, so the verifier takes a last r for the half of an n far too readily.
     """
     glyphs, names, alphabet = candidates.glyphs, candidates.names, candidates.model.alphabet
-    is_last = np.diff(candidates.phrases, append=-1) != 0
-    goes_on = np.roll(candidates.are_obvious, 1) & (np.diff(candidates.words, prepend=-1) == 0)
+    is_last = following(changes(candidates.phrases))
+    goes_on = preceding(candidates.are_obvious) & ~changes(candidates.words)
     has_room = glyphs.boxes[:, 2] < width - glyphs.cap_heights / 4
     return np.asarray(is_last & goes_on & has_room & (WORDY[kinds_of(alphabet)] | among(alphabet, ".,:!?"))[names])
 
@@ -111,12 +122,14 @@ def _taught_words(candidates: Candidates) -> Floats:
 def _duplicates(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     """Candidates on ink that another strip has read better."""
     glyphs, words = candidates.glyphs, candidates.words
-    middles, sides = (glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]
-    reach = INK_CORE * np.maximum(sides, np.column_stack([glyphs.advances, glyphs.cap_heights / 2]))
-    cores = np.hstack([middles - reach, middles + reach])
-    phrases = boxes_by(cores, candidates.phrases)
-    near = np.flatnonzero(np.isin(candidates.phrases, overlapping_pairs(*phrases.T)))  # few, on a level page
-    one, other = near[np.array(overlapping_pairs(*cores[near].T))]
+    starts, ends = np.ascontiguousarray(glyphs.boxes.T).reshape(2, 2, -1)
+    reach = INK_CORE * np.maximum(ends - starts, [glyphs.advances, glyphs.cap_heights / 2])
+    cores = np.concatenate([(starts + ends) / 2 - reach, (starts + ends) / 2 + reach])
+    phrases = boxes_by(cores.T, candidates.phrases)
+    near = marked(np.concatenate(overlapping_pairs(*phrases.T)), len(phrases))[candidates.phrases].nonzero()[0]
+    if not len(near):  # as on most level pages
+        return np.zeros_like(kept)
+    one, other = near[np.array(overlapping_pairs(*cores[:, near]))]
     # Score by word, since half a line may be in reverse video, and by strip, so that the winner seldom changes.
     merits = sum(
         np.bincount(each, right * kept)[each] / (np.bincount(each, kept)[each] + 1 / 4)
@@ -128,15 +141,15 @@ def _duplicates(candidates: Candidates, kept: Mask, right: Floats) -> Mask:
     pairs = np.where(merits[one] < merits[other], (other, one), (one, other))
     winners, losers = pairs[:, (glyphs.strips[one] != glyphs.strips[other]) & kept[pairs[0]]]
     # Drop a whole word if most of its glyphs lost. Its glyphs then suppress no others.
-    is_lost = (mean_by(np.isin(np.arange(len(glyphs)), losers), words, kept) > 1 / 2)[words]
-    return np.asarray(is_lost | np.isin(np.arange(len(glyphs)), losers[~is_lost[winners]]))
+    is_lost = (mean_by(marked(losers, len(glyphs)), words, kept) > 1 / 2)[words]
+    return np.asarray(is_lost | marked(losers[~is_lost[winners]], len(glyphs)))
 
 
 def _closed_up(text: Glyphs, places: Ints, real: Floats, lost: Floats, phrases: Ints) -> Glyphs:
     """With the spaces that dropped candidates leave, and with the doubt whether they were rightly dropped."""
-    parted = (np.diff(places, prepend=places[:1]) > 1) & (text.gaps > SPACE_LEFT)
+    parted = (differences(places) > 1) & (text.gaps > SPACE_LEFT)
     spaced = np.maximum(text.spaced, parted)
-    is_inside = np.append(False, np.diff(phrases) == 0)
-    beside = np.maximum(np.roll(lost, 1) * is_inside, np.roll(lost * is_inside, -1))
-    sure_of_space = np.where(np.diff(phrases[places], prepend=-1) == 0, np.maximum(spaced, 1 - spaced), 1)
+    is_inside = ~changes(phrases)
+    beside = np.maximum(preceding(lost) * is_inside, following(lost * is_inside))
+    sure_of_space = np.where(changes(phrases[places]), 1, np.maximum(spaced, 1 - spaced))
     return replace(text, spaced=spaced, certainties=(real * (1 - beside))[places] * sure_of_space)

@@ -1,6 +1,6 @@
 """Places that may hold a glyph, each with the name that it has if it does."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +11,13 @@ from glifo.layout.phrases import phrase_numbers
 from glifo.numerics import mean_by
 from glifo.recognition.alphabets import WORDY, kinds_of
 from glifo.recognition.model import Model
+from glifo.records import record
 
 NO_RIVAL = 0.999  # with more confidence than this, the other classes are not looked at
 CLEAR_LETTER, FEWEST_OBVIOUS = 0.9, 5
 
 
-@dataclass(frozen=True)
+@record
 class Candidates:
     """Every array has an entry for each of `glyphs`."""
 
@@ -32,7 +33,7 @@ class Candidates:
 
     @classmethod
     def of(cls, glyphs: Glyphs, model: Model) -> "Candidates":
-        presences, names, shares = np.ones(len(glyphs)), glyphs.classes.copy(), np.tile((1.0, 0.0), (len(glyphs), 1))
+        presences, names, shares = np.ones(len(glyphs)), glyphs.classes.copy(), np.full((len(glyphs), 2), (1.0, 0.0))
         unsure = np.flatnonzero((glyphs.confidences < NO_RIVAL) | model.is_blank[names])
         chances, rows = np.exp(glyphs.scores.table(unsure)), np.arange(len(unsure))
         chances[:, model.blanks] = 0

@@ -7,7 +7,7 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.blocks import UNKNOWN
 from glifo.layout.glyphs import Finder, Glyphs
-from glifo.numerics import extents, logit, mean_by, overlapping_pairs, quantile, run_means
+from glifo.numerics import as_columns, changes, extents, logit, mean_by, overlapping_pairs, quantile, run_means
 from glifo.recognition.alphabets import DIGIT, FRAME, JOINTS, LOWER, UPPER, among, kinds_of
 from glifo.recognition.verification.candidates import Candidates
 
@@ -28,12 +28,15 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
         candidates.clarities,
         candidates.letters,
     )
-    looks, asked = _looks(candidates.model.alphabet)[candidates.names], np.flatnonzero(~candidates.are_obvious)
-    own = np.column_stack([*_readings(candidates), *_in_page(glyphs, letters, grey), looks]).astype(np.float32)
-    follows = np.append(False, np.diff(glyphs.strips) == 0)
+    looks, asked = (
+        _looks(candidates.model.alphabet).take(candidates.names, axis=0),
+        np.flatnonzero(~candidates.are_obvious),
+    )
+    own = as_columns([np.array([*_readings(candidates), *_in_page(glyphs, letters, grey)], np.float32).T, looks])
+    follows = ~changes(glyphs.strips)
     gaps = np.where(follows, np.minimum(glyphs.gaps, 2), 2)
-    repeats = follows & (np.diff(candidates.names, prepend=0) == 0)
-    brief = np.column_stack([clarities, letters, looks[:, 3:]]).astype(np.float32)
+    repeats = follows & ~changes(candidates.names)
+    brief = as_columns([clarities, letters, looks[:, 3:]])
     page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
     page += _amount(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
     after, words = (asked + 1) % len(glyphs), candidates.words
@@ -46,9 +49,9 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
         *(_amount(np.bincount(labels) - 1)[labels[asked]] for labels in (words, phrases)),
         *(_amount(np.bincount(labels, letters))[labels[asked]] for labels in (words, phrases, glyphs.strips)),
         _surroundings(glyphs, phrases, clarities, letters, grey.shape[1])[phrases[asked]],
-        np.tile(np.array(page), (len(asked), 1)),
+        np.full((len(asked), len(page)), page),
     )
-    return np.column_stack(columns).astype(np.float32)
+    return as_columns(columns)
 
 
 def _amount(counts: Array) -> Floats:
@@ -106,8 +109,8 @@ def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
 def _of_picture(grey: Pixels) -> list[float]:
     """Whether it is a crop, and whether it is flat and has greys, as a screen does and no scan."""
     rows = grey[:: len(grey) // 48 + 1]
-    is_flat, is_grey = rows[:, 1:] == rows[:, :-1], (rows > 0) & (rows < 255)
-    return [min(np.log(grey.size / 1e5), 0) / 2, is_flat.sum() / rows.size, float(is_grey.any())]
+    flats, greys = np.count_nonzero(rows[:, 1:] == rows[:, :-1]), np.count_nonzero((rows > 0) & (rows < 255))
+    return [min(np.log(grey.size / 1e5), 0) / 2, flats / rows.size, float(greys > 0)]
 
 
 def is_scan(grey: Pixels) -> bool:
@@ -141,5 +144,5 @@ def _surroundings(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Flo
         for weights in (clear, np.log1p(np.bincount(phrases, letters)))
         for is_sized in (growths < -SIZE_TOLERANCE, abs(growths) <= SIZE_TOLERANCE, growths > SIZE_TOLERANCE)
     )
-    amounts = (_amount(np.bincount(one, each, len(sizes))) for each in (*supports, *rivals))
-    return np.column_stack([*amounts, *(np.minimum(room / sizes, 1.5) for room in (lefts, width - rights))])
+    amounts = _amount(np.array([np.bincount(one, each, len(sizes)) for each in (*supports, *rivals)]))
+    return np.concatenate([amounts, np.minimum(np.array([lefts, width - rights]) / sizes, 1.5)]).T

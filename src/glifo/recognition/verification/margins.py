@@ -8,7 +8,7 @@ import numpy as np
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.phrases import phrase_numbers
-from glifo.numerics import boxes_by, extents, mean_by, quantile
+from glifo.numerics import boxes_by, extents, mean_by, median, quantile
 from glifo.recognition.lesson import Lesson
 from glifo.recognition.verification.features import is_scan
 
@@ -65,7 +65,7 @@ def _sheet(text: Glyphs, grey: Pixels) -> tuple[float, float]:
     """The left and right of the text's own paper: halfway to the nearest columns that are much darker, if any are."""
     size = np.maximum(np.divide(grey.shape[::-1], quantile(text.cap_heights, 1 / 2)), 1).astype(int)
     squares = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    is_dark = (squares < np.median(squares) / 2).mean(axis=0) > EDGE_SHARE
+    is_dark = (squares < median(squares) / 2).mean(axis=0) > EDGE_SHARE
     xs = (np.flatnonzero(is_dark) + 0.5) * grey.shape[1] / len(is_dark)
     left, right = text.boxes[:, 0].min(), text.boxes[:, 2].max()
     return (left + xs[xs < left].max(initial=-np.inf)) / 2, (right + xs[xs > right].min(initial=np.inf)) / 2

@@ -11,6 +11,8 @@ COVERED = 1 / 4  # the share of a box's width that glyphs must fill, for it to c
 
 def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     """The boxes that these glyphs do not account for. Those that touch become one."""
+    if not len(boxes):
+        return boxes
     left, top, right, bottom = boxes.T
     order = glyphs.centres.imag.argsort()
     firsts, lasts = (np.searchsorted(glyphs.centres.imag[order], each) for each in (top, bottom))
@@ -18,6 +20,8 @@ def still_unread(boxes: Floats, glyphs: Glyphs) -> Floats:
     glyph = order[ranges(firsts, lasts - firsts)]
     xs = glyphs.centres.real[glyph]
     widths = glyphs.advances[glyph] * ((xs > left[box]) & (xs < right[box]))
-    boxes = boxes[np.bincount(box, widths, len(boxes)) < COVERED * (right - left)]
+    if not (is_unread := np.bincount(box, widths, len(boxes)) < COVERED * (right - left)).any():
+        return boxes[:0]
+    boxes = boxes[is_unread]
     groups = components(len(boxes), *overlapping_pairs(*np.add(boxes, (-1, 0, 1, 0)).T))
     return boxes_by(boxes, groups)

@@ -5,6 +5,7 @@ the *cap height* is the height of capitals, digits and ascenders above it.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ REVERSED_SKEW = 0.7  # a window whose levels lean this far to one side shows by 
 MOST_CORRECTED = 0.2  # cap heights; a measure that differs more from the network's is of something else
 FINEST_STEP = 0.85  # a level of the pyramid is sampled at this many pixels a step, or up to twice as many
 REGION_SIDE = 8192  # OpenCV samples no picture with a side past 32,767
-WINDOWS_AT_ONCE = 2048  # keeps the sampling maps in the processor's cache
+WINDOWS_AT_ONCE = 128  # keeps the sampling maps in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -93,18 +94,24 @@ def windows_at(
         .clip(0)
         .astype(int)
     )
-    xs = (np.arange(geometry.width, dtype=np.float32) + 0.5 - geometry.width / 2) / geometry.pitch
-    ys = (np.arange(geometry.height, dtype=np.float32) + 0.5 - geometry.baseline) / geometry.cap_height
-    steps = np.stack(np.broadcast_arrays(1, xs, ys[:, None])).reshape(3, -1).astype(np.complex64)
-    for level in np.unique(levels).tolist():
-        chosen = np.flatnonzero(levels == level)
-        for part in np.split(chosen, range(WINDOWS_AT_ONCE, len(chosen), WINDOWS_AT_ONCE)):
-            places = (np.column_stack([feet[part], pitches[part], cap_heights[part]]) / 2**level).astype(
-                np.complex64
-            ) @ steps
-            greys = pyramid.sample(level, places)
+    frames = np.column_stack([feet, pitches, cap_heights]) * 0.5 ** levels[:, None]
+    # The x and the y of each of the three, as one row, since a product of complex matrices is slow.
+    frames = frames.astype(np.complex64).view(np.float32)
+    for level in np.bincount(levels).nonzero()[0].tolist():
+        chosen = (levels == level).nonzero()[0]
+        for start in range(0, len(chosen), WINDOWS_AT_ONCE):
+            part = chosen[start : start + WINDOWS_AT_ONCE]
+            greys = pyramid.sample(level, (frames[part] @ _steps(geometry)).view(np.complex64))
             windows[part] = _stretch(_ink(greys, light[part]).reshape(len(part), *windows.shape[1:]), geometry)
     return windows
+
+
+@lru_cache(maxsize=8)
+def _steps(geometry: Geometry) -> Floats:
+    """(Foot, pitch, cap height) × pixel, each for x and for y: what each adds to the pixel's place."""
+    xs = (np.arange(geometry.width) + 0.5 - geometry.width / 2) / geometry.pitch
+    ys = (np.arange(geometry.height) + 0.5 - geometry.baseline) / geometry.cap_height
+    return np.kron(np.reshape(np.broadcast_arrays(1, xs, ys[:, None]), (3, -1)), np.eye(2)).astype(np.float32)
 
 
 def measure_capitals(windows: Pixels, geometry: Geometry) -> tuple[float, float]:
@@ -120,7 +127,7 @@ def measure_capitals(windows: Pixels, geometry: Geometry) -> tuple[float, float]
 
 def _ink(greys: Pixels, light: Mask) -> Pixels:
     """Rows of grey levels as rows of ink. Under a selection or a cursor, the paper is what is ink elsewhere."""
-    levels = np.sort(greys[:, ::7], axis=1, kind="stable").astype(np.int16)
+    levels = np.sort(greys[:, ::7].astype(np.int32), axis=1)  # NumPy sorts this type fastest
     least, low, median, high, most = levels[:, (np.array([0.03, 0.3, 0.5, 0.7, 0.97]) * levels.shape[1]).astype(int)].T
     skews = (most + least - 2 * median) / np.maximum(most - least, 1)
     light = np.where(abs(skews) > REVERSED_SKEW, skews > 0, light)
@@ -149,8 +156,17 @@ def _sample(ink: Pixels, places: Floats, geometry: Geometry) -> Pixels:
 
 def _stretch(windows: Pixels, geometry: Geometry) -> Pixels:
     """Give a faint comment the same ink as a bright keyword beside it."""
-    columns = windows.max(axis=1)
-    core = columns[:, geometry.cell].max(axis=1)
-    peaks = np.maximum(np.maximum(core, FAINTEST_CORE * columns.max(axis=1)), 1).astype(np.float32)
-    stretched = windows.reshape(len(windows), -1) * (255 / peaks)[:, None]
+    pixels = windows.reshape(len(windows), -1)
+    core = (pixels * _in_cell(geometry)).max(axis=1)
+    peaks = np.maximum(np.maximum(core, FAINTEST_CORE * pixels.max(axis=1)), 1).astype(np.float32)
+    stretched = pixels.astype(np.float32)
+    stretched *= (255 / peaks)[:, None]
     return np.asarray(cv2.convertScaleAbs(stretched).reshape(windows.shape))
+
+
+@lru_cache(maxsize=8)
+def _in_cell(geometry: Geometry) -> Pixels:
+    """1 for the pixels of the glyph's own cell, row by row."""
+    marks = np.zeros((geometry.height, geometry.width), np.uint8)
+    marks[:, geometry.cell] = 1
+    return marks.ravel()

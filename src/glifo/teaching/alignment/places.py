@@ -1,6 +1,6 @@
 """A page's inked places as one sequence, which is what a transcript is aligned with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
