@@ -68,5 +68,4 @@ def features_at(features: Floats, columns: Floats) -> Floats:
     lefts, changes = features.take(wholes, axis=0), features.take(wholes + 1, axis=0)
     changes -= lefts
     changes *= (places - wholes).astype(np.float32)[:, None]
-    changes += lefts
-    return changes
+    return np.asarray(np.add(lefts, changes, out=changes))

@@ -1,6 +1,7 @@
 """What the glyphs that look like an unsure one were taken for, and what the glyphs of each of its names look like."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.windows import Geometry
 from glifo.records import record
+from glifo.threads import map_on_threads
 
 CORE_BLUR = 0.9  # window pixels; enough to hide where the glyph fell between the picture's pixels
 CORE_STEP = 1.3  # window pixels, across
@@ -20,7 +22,7 @@ MOST_REFERENCES, MOST_NEIGHBOURS = 2000, 40
 LEAST_DISTANCE, GREATEST_DISTANCE = 0.002, 0.5
 RADII = (1.0, 4.0, 20.0)  # of a glyph's neighbourhoods, in the usual distance to a nearest neighbour
 SURE_REFERENCE = 0.9  # so that a reference may speak for its class
-ROWS_AT_ONCE = 512
+GLYPHS_AT_ONCE = 256  # keeps their values in the processor's cache, and lets threads share the work
 
 
 @record
@@ -59,7 +61,8 @@ class Similarity:
         widths = [
             np.full(len(each.rows), geometry.pitch) if each.widths is None else each.widths + 1 for each in blocks
         ]
-        cores = _cores(windows(needed), np.concatenate(widths)[needed], geometry)
+        cut = partial(_cores, windows, np.concatenate(widths), geometry)
+        cores = np.concatenate(map_on_threads(cut, [needed[part] for part in _parts(len(needed))]))
         own, theirs = (cores[needed.searchsorted(each)] for each in (shortlist.unsure, references))
         classes, selves = numbers[shortlist.classes[references]], np.full(len(groups), len(references))
         selves[references] = np.arange(len(references))
@@ -112,27 +115,31 @@ class Similarity:
         return as_columns(votes), as_columns([*matches, np.full(len(own), np.log(noise) / 4)])
 
 
+def _parts(count: int) -> list[slice]:
+    return [slice(first, first + GLYPHS_AT_ONCE) for first in range(0, count, GLYPHS_AT_ONCE)]
+
+
 def _nearest(cores: Floats, references: Floats, selves: Ints) -> tuple[Ints, Floats]:
-    parts = []
-    for first in range(0, len(cores), ROWS_AT_ONCE):
-        distances, own = 1 - cores[first : first + ROWS_AT_ONCE] @ references.T, selves[first : first + ROWS_AT_ONCE]
+    def search(part: slice) -> tuple[Ints, Floats]:
+        distances, own = 1 - cores[part] @ references.T, selves[part]
         distances[np.flatnonzero(own < len(references)), own[own < len(references)]] = 1
         nearest = distances.argpartition(min(MOST_NEIGHBOURS, len(references)) - 1)[:, :MOST_NEIGHBOURS]
-        parts.append((nearest, np.take_along_axis(distances, nearest, axis=1)))
-    neighbours, distances = map(np.concatenate, zip(*parts, strict=True))
+        return nearest, np.take_along_axis(distances, nearest, axis=1)
+
+    neighbours, distances = map(np.concatenate, zip(*map_on_threads(search, _parts(len(cores))), strict=True))
     return neighbours, distances
 
 
-def _cores(windows: Pixels, widths: Floats, geometry: Geometry) -> Floats:
+def _cores(cut: Callable[[Ints], Pixels], widths: Floats, geometry: Geometry, places: Ints) -> Floats:
     """Each glyph without its neighbours, centred on its own ink, blurred, at half the height, and of length 1."""
-    count, height, width = windows.shape
+    count, height, width = (windows := cut(places)).shape
     xs, ys = np.arange(width, dtype=np.float32) + 0.5 - width / 2, np.arange(height, dtype=np.float32) + 0.5
-    across = geometry.core(widths)
+    across = geometry.core(widths[places])
     inside = np.minimum(
         ys - geometry.baseline + ABOVE * geometry.cap_height, geometry.baseline + BELOW * geometry.cap_height - ys
     )
     glyphs = (_gaussian(ys - ys[::2, None] - 0.5) * np.clip(inside / 2, 0, 1)) @ windows.astype(np.float32)
-    profiles = glyphs.sum(axis=1) * across
+    profiles = np.ones(glyphs.shape[1], np.float32) @ glyphs * across
     shifts = profiles @ xs / np.maximum(profiles.sum(axis=1), 1)
     reach = np.arange(-geometry.pitch / 2 - 0.5, geometry.pitch / 2 + 1, CORE_STEP, dtype=np.float32)
     filters = _gaussian(xs[:, None] - reach - shifts[:, None, None]) * across[:, :, None]

@@ -1,7 +1,9 @@
 """From what a model saw to text, with a confidence for every glyph."""
 
+import gc
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import repeat
 from typing import TYPE_CHECKING, TypeVar
 
@@ -24,6 +26,16 @@ SURE = 0.98
 SURELY_EMPTY = 0.8  # a place that gives no glyph, with less confidence than this, puts its neighbour in doubt
 MAX_ALTERNATIVES = 3
 LEAST_ALTERNATIVE = 0.001
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A page's many new tuples would set off Python's garbage collector over and over, and none is garbage."""
+    with ExitStack() as stack:
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
+        yield
 
 
 def decode_page(
@@ -80,7 +92,8 @@ def _glyphs(draft: Draft, evidence: Evidence, places: Ints, spaces: Ints, is_gly
         doubtful |= choices == draft.options.index(UNKNOWN)
     texts = [draft.options[choice] for choice in choices.tolist()]
     boxes, alternatives = _made(Box, *evidence.boxes[places].T.tolist()), _alternatives(draft, places, shares)
-    return tuple(_made(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
+    with _without_collecting():
+        return tuple(_made(Glyph, texts, boxes, confidences.tolist(), doubtful.tolist(), alternatives, spaces.tolist()))
 
 
 def _made(kind: type[Named], *fields: Iterable[object]) -> Iterator[Named]:

@@ -62,7 +62,8 @@ def classify_blocks(
     if isinstance(geometry := model.geometry, Isolated):
         return lambda places: windows_of(glyphs, pyramid, geometry)[places], glyphs.scores.table()
     if isinstance(model.classifier, LineNetwork):
-        return lambda places: Frames.of(glyphs, pyramid)[places].windows(geometry), glyphs.scores.table()
+        page = Frames.of(glyphs, pyramid)
+        return lambda places: page[places].windows(geometry), glyphs.scores.table()
     frames = (_frames(glyphs[np.r_[block]], pyramid, geometry, model.alphabet) for block in blocks)
     windows = np.concatenate(
         [each.at_best_scale(model, np.ones(len(each.feet), bool)).windows(geometry) for each in frames]
