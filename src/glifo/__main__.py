@@ -1,4 +1,4 @@
-from glifo.cli import main
+from glifo.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,5 +1,6 @@
 """The `glifo` command. Each subcommand lives in the module that bears its name."""
 
+import atexit
 import contextlib
 import io
 import os
@@ -103,3 +104,21 @@ def main() -> None:
     # Files and pipes get UTF-8 everywhere. A console gets what it can show, and escapes for the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def run() -> None:
+    """The program. It ends without unloading its libraries, which would take a tenth of a short read."""
+    status = 1
+
+    @atexit.register  # first, so that it runs after every other handler
+    def leave() -> None:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with contextlib.suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(status)
+
+    try:
+        main()
+    except SystemExit as end:
+        status = int(end.code or 0)
+        raise

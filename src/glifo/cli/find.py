@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from glifo.cli.read import parse_region
+from glifo.cli.read import parse_region, quick_start
 from glifo.errors import NotFoundError, UsageError, printable
 
 if TYPE_CHECKING:
@@ -37,9 +37,14 @@ def find(
 
     Each line has x, y, the box, the confidence, the page and the text, between tabs. The status is 9 if there is none.
     """
-    from glifo.cli.reading import piped
-    from glifo.reading import read
+    with quick_start():
+        import cv2
 
+        from glifo.batch.workers import cores
+        from glifo.cli.reading import piped
+        from glifo.reading import read
+
+    cv2.setNumThreads(cores())
     wanted = _wanted(text, regex, ignore_case)
     matches = read(piped().source if picture == "-" else picture, model, pages=pages, region=region).find(wanted)
     if format == "json":

@@ -2,12 +2,28 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 _FORMATS = ("text", "json", "tsv", "hocr", "alto", "csv", "markdown")
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    """Around the imports of a command that reads."""
+    # glifo shares out the cores itself, so the libraries must not start threads too. They look only as they load.
+    os.environ.update(dict.fromkeys((*_THREAD_SETTINGS, "OPENCV_FOR_THREADS_NUM"), "1"))
+    # What imports make is never garbage, and collecting it as they load costs a tenth of a short read.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def parse_region(context: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, ...] | None:
@@ -37,12 +53,7 @@ def parse_region(context: click.Context, parameter: click.Parameter, value: str 
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster that has this scheduler.")
 def read(**arguments: Any) -> None:
     """Print the text of pictures, PDFs and folders of them; - reads standard input."""
-    # Pages are shared among the cores, so the libraries must not start threads too. They look only as they load.
-    os.environ.update(dict.fromkeys((*_THREAD_SETTINGS, "OPENCV_FOR_THREADS_NUM"), "1"))
-    # What imports make is never garbage. Collecting it, as they load and again at exit, costs a tenth of a short read.
-    gc.disable()
-    from glifo.cli.reading import Request, run
+    with quick_start():
+        from glifo.cli.reading import Request, run
 
-    gc.freeze()
-    gc.enable()
     run(Request(**arguments))
