@@ -1,7 +1,7 @@
 """glifo.nn beside PyTorch and scikit-learn: python benchmarks/network.py MNIST_FOLDER
 
 All three train the same layers with Adam at a constant rate of 0.001, in float32, for the same number of epochs.
-Training is timed by the clock, with each library's default threads. Single rows are timed on one thread.
+Training is timed by the clock, with each library's default threads, as the best of three. Single rows are timed on one thread.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 from torch import nn
 
+from glifo.estimators import NetworkClassifier
 from glifo.nn import Convolution, Dense, Network
 
 SMALL, LARGE = [784, 100, 10], [784, 256, 128, 10]
@@ -59,6 +60,13 @@ def fit_glifo(build, inputs, labels, batch, epochs):
     return lambda rows: network.predict(rows).argmax(axis=1)
 
 
+def fit_classifier(sizes, inputs, labels, batch, epochs):
+    classifier = NetworkClassifier(
+        sizes[1:-1], alpha=0, batch_size=batch, max_iter=epochs, learning_rate="constant", random_state=0
+    )
+    return classifier.fit(inputs, labels).predict
+
+
 def fit_torch(build, inputs, labels, batch, epochs):
     torch.manual_seed(0)
     network, inputs, labels = build(), torch.from_numpy(inputs), torch.from_numpy(labels)
@@ -81,7 +89,7 @@ def training_row(name, fits, batch, epochs, train, test):
     cells, times = [], []
     for fit in fits:
         fit(*(part[:WARM_UP_ROWS] for part in train), batch, 1)
-        seconds, predict = timed(partial(fit, *train, batch, epochs), clock=perf_counter)
+        seconds, predict = timed(partial(fit, *train, batch, epochs), repeats=3, clock=perf_counter)
         cells.append(f"{duration(seconds)}, {percent(np.mean(predict(test[0]) != test[1]))}")
         times.append(seconds)
     return [f"{name}, batch {batch}", *cells, *["–"] * (3 - len(cells)), speedup(*times)]
@@ -90,7 +98,7 @@ def training_row(name, fits, batch, epochs, train, test):
 def training_rows(epochs, train, test):
     for sizes, batch in ((SMALL, 32), (LARGE, 200)):
         fits = (
-            partial(fit_glifo, partial(glifo_dense, sizes)),
+            partial(fit_classifier, sizes),
             partial(fit_torch, partial(torch_dense, sizes)),
             partial(fit_sklearn, sizes),
         )

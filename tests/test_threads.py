@@ -5,7 +5,7 @@ from drawn import PROSE, typeset
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import glifo
-from glifo.threads import one_blas_thread
+from glifo.blas import one_blas_thread
 
 
 def blas_threads():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from glifo.arrays import Floats, Mask, Pixels
+from glifo.blas import one_blas_thread
 from glifo.detection.view import View
 from glifo.imaging.colour import to_grey
 from glifo.layout.arrangement import Arrangement
@@ -21,7 +22,6 @@ from glifo.recognition.tiled import read_tiled
 from glifo.recognition.verification import LEAST_FOR_HANDWRITING, verify
 from glifo.recognition.verification.margins import without_margins
 from glifo.recognition.verification.unread import still_unread
-from glifo.threads import one_blas_thread
 
 
 @one_blas_thread()

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
+from glifo.blas import one_blas_thread
 from glifo.errors import UsageError
 from glifo.files import StrPath
 from glifo.nn import Network
@@ -28,7 +29,6 @@ from glifo.teaching.recipes.networks import EPOCHS
 from glifo.teaching.recipes.textbook import teach_plainly
 from glifo.teaching.sources import LessonSource, Sources, gather
 from glifo.teaching.sources.drawing import Choice, choose, draw_lesson
-from glifo.threads import one_blas_thread
 
 # How many glyphs the classifier sees. Time goes with them.
 EXAMPLES = {"sheet": 12_000, "font": 20_000, "page": 28_000}

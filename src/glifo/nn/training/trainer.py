@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glifo.arrays import Array, Floats
+from glifo.blas import one_blas_thread
 from glifo.nn import checks
 from glifo.nn.layers import Layer
 from glifo.nn.training.backpropagation import Backpropagation
@@ -21,6 +23,8 @@ from glifo.nn.training.stepping import Stepper
 
 # Targets are built and errors counted for about this many rows at once, which spares small batches the calls.
 BLOCK_ROWS = 1024
+# With fewer multiplications in a batch, passing the weights between cores costs more than a second core saves.
+WORTH_THREADS = 8_000_000
 
 
 class Trainable(Protocol):
@@ -69,6 +73,8 @@ class Trainer:
         rows = Dataset.checked(examples, self.network.layers, self._objective)
         if rows.weights is None:
             return rows
+        if (rows.weights == rows.weights[0]).all():
+            return replace(rows, weights=None)
         weights = rows.weights / rows.weights[rows.weights > 0].mean()
         return replace(rows, weights=weights.astype(self.network.parameters.dtype))
 
@@ -78,7 +84,11 @@ class Trainer:
         order = self._random.permutation(rows.counted)
         count, block_rows = len(order), size * max(1, BLOCK_ROWS // size)
         loss = errors = 0.0
-        with undoing_divergence([network.parameters], self._stepper.rate):
+        is_small = size * sum(layer.patch_size * layer.output_size for layer in network.layers) < WORTH_THREADS
+        with (
+            undoing_divergence([network.parameters], self._stepper.rate),
+            one_blas_thread() if is_small else nullcontext(),
+        ):
             for first in range(0, count, block_rows):
                 block = order[first : first + block_rows]
                 wanted = rows.target_rows(block, self.settings.label_smoothing)
