@@ -64,7 +64,12 @@ def ask_cells(pyramid: Pyramid, glyphs: Glyphs, model: Model) -> Glyphs:
 
 
 def _ink_points(glyphs: Glyphs, chosen: Mask) -> Array:
-    return np.asarray(glyphs.centres[chosen] + np.outer((-1 / 3, 0, 1 / 3), glyphs.advances[chosen])).ravel()
+    """At the top and the foot of each, since a line that lies between two rows of a grid inks both."""
+    across, down = (
+        np.outer((-1 / 3, 0, 1 / 3), glyphs.advances[chosen]),
+        np.outer((-1 / 2, 1 / 2), glyphs.downs[chosen]),
+    )
+    return np.asarray(glyphs.centres[chosen] + across + down[:, None]).ravel()
 
 
 @record
