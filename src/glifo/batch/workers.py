@@ -18,7 +18,7 @@ MOST_PROCESSES_ON_WINDOWS = 61  # it can wait for no more
 FORKS = sys.platform == "linux"
 """A forked process starts at once, with the model loaded. Elsewhere it must import and load everything again."""
 
-PAGES_WORTH_PROCESSES = 10 if FORKS else 60  # for fewer pages, threads finish first, since they start at once
+PAGES_WORTH_PROCESSES = 4 if FORKS else 60  # for fewer pages, threads finish first, since they start at once
 
 
 def cores() -> int:

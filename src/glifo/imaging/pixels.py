@@ -57,8 +57,7 @@ def pixels_of_image(image: Image.Image, name: str) -> Pixels:
     if image.mode == "LAB":
         image = image.getchannel("L")
     elif not image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these deep greys
-        grey = image.mode in ("1", "L", "LA", "La")
-        mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
+        mode = ("L" if _is_grey(image) else "RGB") + ("A" if image.has_transparency_data else "")
         image = image if image.mode == mode else image.convert(mode)
     pixels = pixels_of_array(np.asarray(image), name)
     if stretch == (1, 1):
@@ -79,6 +78,12 @@ def pixels_of_array(array: Array, name: str) -> Pixels:
     if array.shape[2] in (1, 3):
         return _to_bytes(array)
     return _flatten(_to_bytes(array[..., :-1]), _to_bytes(array[..., -1:]))
+
+
+def _is_grey(image: Image.Image) -> bool:
+    if image.mode == "P" and (palette := image.getpalette()):
+        return palette[0::3] == palette[1::3] == palette[2::3]
+    return image.mode in ("1", "L", "LA", "La")
 
 
 def _stretch(image: Image.Image) -> tuple[float, float]:
