@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from glifo.layout.arranging import arrange
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 
 ALPHABET = ("", *map(chr, range(0x21, 0x7F)))
 SEEDED = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -35,7 +36,7 @@ def placed(text, turn=0.0, noise=0.0):
         contrasts=200 * ones,
         finders=ones.astype(int),
         certainties=ones,
-        scores=np.where(texts[:, None] == np.array(ALPHABET), 0, -20.0),
+        scores=Scores.of(np.where(texts[:, None] == np.array(ALPHABET), 0, -20.0)),
     )
 
 

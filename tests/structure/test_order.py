@@ -13,6 +13,7 @@ from rapidfuzz.distance import Levenshtein
 import glifo
 from glifo.layout.arranging import arrange
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 
 SECOND = """\
 When the winter came and the bay froze over, nobody had
@@ -154,7 +155,7 @@ def test_any_scatter_of_text_is_laid_out_once_and_in_order(phrases):
         "advances": 0.8 * sizes,
         "fixed_pitch": 1.0 * fixed,
     }
-    known |= {"spaced": 1.0 * spaced, "scores": np.eye(3)[classes.astype(int)] - 1}
+    known |= {"spaced": 1.0 * spaced, "scores": Scores.of(np.eye(3)[classes.astype(int)] - 1)}
     blocks = arrange(Glyphs(**{field.name: known.get(field.name, sizes) for field in fields(Glyphs)}), tuple("ab1"))
     assert sorted(place for block in blocks for place in block.places) == list(range(len(seen)))
     for block in blocks:
