@@ -1,7 +1,8 @@
 """glifo.nn beside PyTorch and scikit-learn: python benchmarks/network.py MNIST_FOLDER
 
 All three train the same layers with Adam at a constant rate of 0.001, in float32, for the same number of epochs.
-Training is timed by the clock, with each library's default threads, as the best of three. Single rows are timed on one thread.
+Training is timed by the clock, with each library's default threads, as the best of three.
+Single rows are timed on one thread.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Small steps on arrays that NumPy has no one call for. A *run* is a stretch of equal labels, which count from 0."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -91,6 +91,11 @@ def ranks_in_runs(ordered: Array) -> Ints:
     """Each label's place among its equals, from 0. The labels must be sorted."""
     places = np.arange(len(ordered))
     return np.asarray(places - np.maximum.accumulate(places * changes(ordered)))
+
+
+def spans_of(lengths: Iterable[int]) -> list[slice]:
+    """Where things of these lengths lie when they are joined."""
+    return list(starmap(slice, pairwise(accumulate(lengths, initial=0))))
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from drawn import PROSE, SANS, scanned, typeset
 
-from glifo.detection.detector import built_in_detector, vote
+from glifo.detection.detector import built_in_detector
+from glifo.detection.levels import vote
 from glifo.detection.lines import CAP_HEIGHT, STRIP_HEIGHT, Midline, cut_strip, evened
 from glifo.detection.pyramid import Pyramid
 from glifo.detection.tracing import trace_lines

@@ -1,4 +1,4 @@
-"""Run the detector network over a pyramid, and gather its votes for the middles of lines."""
+"""Run the detector network over a picture, or over parts of it."""
 
 import math
 from functools import cache
@@ -9,88 +9,18 @@ import numpy as np
 from glifo import storage
 from glifo.arrays import Floats, Mask, Pixels
 from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, Maps, Plane, contrast
-from glifo.detection.pyramid import Pyramid
 from glifo.detection.regions import Region, regions_around
-from glifo.detection.votes import Votes, votes_of
 from glifo.nn import Graph
 from glifo.nn.runtime import Session
-from glifo.numerics import mean_by
 from glifo.threads import map_on_threads
 
 DETECTOR_FILE = storage.BUILT_IN_FOLDER / "detector.bin"
-
-TEXT_ODDS, EAGER_ODDS = -0.7, -1.6  # the line network weeds out a false line, but nothing brings back a lost one
-# A level answers for the text whose caps are this high in it. The ranges of two levels overlap, so no size is lost.
-SMALLEST_LEVEL_CAPS, LARGEST_LEVEL_CAPS = 6.5, 19.0
-# A glyph or two, whose band has this area in cap heights, may go unseen at half the size, and are cheap to read.
-SHORT_AREA, LARGEST_SHORT_CAPS = 1.0, 28.0
-ALWAYS_SEARCHED = 2_500_000  # pixels: a larger level is searched only where the next smaller one shows small text
-SMALL_TEXT_ODDS, SMALL_TEXT_PLACES = 1.0, 3  # that is a segment with so many places of at least these log odds
-SMALL_PICTURE = 200_000  # pixels: searched at full size in any case, since that costs little
-SMALLEST_LEVEL = 10  # pixels of the shorter side
-HINT_ODDS = -5.0  # even text that is far too small for a level gets more there
-EXPLAINED = np.ones((5, 9), np.uint8)  # the columns and rows of places around a line's middle that hint only at it
 NOTHING_THERE = -100.0  # log odds
 
 
 @cache
 def built_in_detector() -> Session:
     return Session(Graph.load(DETECTOR_FILE))
-
-
-def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
-    """The votes of all levels, and whether more of the text runs up or down than across."""
-    grey = pyramid[0]
-    coarsest = max(int(math.log2(min(grey.shape) / SMALLEST_LEVEL)), 0)
-    finest_searched = max(math.ceil(math.log2(grey.size / ALWAYS_SEARCHED) / 2), grey.size > SMALL_PICTURE)
-    parts: list[Votes] = []
-    across, sideways, hints = 0.0, 0.0, None
-    for level in range(coarsest, -1, -1):
-        maps = detect(pyramid[level], detector, hints)
-        # A small picture was made for its text, so its likeliest place is read whatever the odds.
-        is_eager = not level and grey.size < SMALL_PICTURE
-        is_text = maps.above(
-            Plane.TEXT, min(EAGER_ODDS, maps.outputs[..., Plane.TEXT].max() - 1) if is_eager else TEXT_ODDS
-        )
-        sideways += (turned := np.count_nonzero(maps.above(Plane.SIDEWAYS, 0))) / 2
-        if level and not is_text.any():
-            hints = None
-            continue
-        votes = votes_of(maps, is_text, 2**level)
-        is_small, is_large = _misfits(votes, 2**level)
-        kept = (~is_small | (level == 0)) & (~is_large | (level == coarsest))
-        kept |= not (level or kept.any() or any(len(part.xs) for part in parts))  # a misjudged size is better than none
-        parts.append(votes.only(kept))
-        across, hints = across + (count := votes.counts.sum()), None
-        if 0 < level <= finest_searched and turned < count:
-            small = np.bincount(votes.segments, votes.counts * is_small * (votes.odds > SMALL_TEXT_ODDS))
-            if kept.any() and small.max() < SMALL_TEXT_PLACES:
-                break
-            hints = _hints(maps, votes.only(~is_small & (votes.odds > 0)), 2**level)
-    return Votes.joined(parts), sideways > across
-
-
-def _misfits(votes: Votes, scale: int) -> tuple[Mask, Mask]:
-    """Whether each one's segment is too small for its level, and whether it is too large."""
-    cap_heights, odds = (
-        mean_by(each, votes.segments, votes.weights) for each in (votes.cap_heights / scale, votes.odds)
-    )
-    is_short = np.bincount(votes.segments, votes.counts) * ROW_STEP * COLUMN_STEP < SHORT_AREA * cap_heights**2
-    largest = np.where(is_short & (odds > 0), LARGEST_SHORT_CAPS, LARGEST_LEVEL_CAPS)
-    return (cap_heights < SMALLEST_LEVEL_CAPS)[votes.segments], (cap_heights > largest)[votes.segments]
-
-
-def _hints(maps: Maps, found: Votes, scale: int) -> Mask:
-    """The squares of the next finer level, row × column, that are near any trace of text but what was found."""
-    traces = maps.above(Plane.TEXT, HINT_ODDS)
-    explained = np.zeros(traces.shape, np.uint8)
-    columns, rows = (found.xs / (COLUMN_STEP * scale)).astype(int), (found.middles / (ROW_STEP * scale)).astype(int)
-    explained[columns, rows.clip(0, traces.shape[1] - 1)] = 1
-    traces &= cv2.dilate(explained, EXPLAINED) == 0
-    across, down = COARSEST_STRIDE // (2 * COLUMN_STEP), COARSEST_STRIDE // (2 * ROW_STEP)
-    # Each square takes in its own places, and those of a square on each side.
-    near = cv2.dilate(traces.view(np.uint8), np.ones((3 * across, 3 * down), np.uint8), anchor=(down, across))
-    return np.asarray(near[::across, ::down].T > 0)
 
 
 def detect(grey: Pixels, detector: Session, hints: Mask | None = None) -> Maps:

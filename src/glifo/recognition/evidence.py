@@ -1,22 +1,21 @@
 """What a model saw on a page, before any text is chosen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints, Mask, Pixels
+from glifo.arrays import Floats, Ints, Mask
 from glifo.blocks import Box, Cell, Ruling
 from glifo.detection.view import View
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.grids.lattice import Lattice
-from glifo.numerics import changes, differences
+from glifo.numerics import changes, differences, spans_of
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify_blocks
-from glifo.recognition.windows import NATURAL_PITCH, Geometry
+from glifo.recognition.windows import NATURAL_PITCH, Cutter, Geometry
 from glifo.records import record
 
 
@@ -35,7 +34,7 @@ class Evidence:
     """The line of each place. Blank lines are counted, so numbers may be skipped."""
     columns: Ints
     """Its character position in the line. Spaces are counted, with or without a grid."""
-    windows: Callable[[Ints], Pixels]
+    windows: Cutter
     """Place × row × column for some places, as the model's classifier sees them. Most are never needed."""
     cell: Cell | None
     widths: Floats | None = None
@@ -72,10 +71,10 @@ class Evidence:
 
 def evidence_of(
     blocks: Sequence[Arrangement], glyphs: Glyphs, view: View, model: Model
-) -> tuple[list[Evidence], Callable[[Ints], Pixels]]:
+) -> tuple[list[Evidence], Cutter]:
     """That of each block, and the windows of all their places, numbered through the page."""
-    glyphs = _laid_out(blocks, glyphs)
-    spans = list(starmap(slice, pairwise(accumulate((len(block.places) for block in blocks), initial=0))))
+    spans = spans_of(len(block.places) for block in blocks)
+    glyphs = _laid_out(glyphs, blocks, spans)
     windows, scores = classify_blocks(glyphs, spans, view.pyramid, model)
     boxes, widths = view.in_picture(glyphs.boxes), None
     if isinstance(model.geometry, Geometry):
@@ -98,19 +97,13 @@ def evidence_of(
     return list(map(of_block, blocks, spans)), windows
 
 
-def _laid_out(blocks: Sequence[Arrangement], glyphs: Glyphs) -> Glyphs:
+def _laid_out(glyphs: Glyphs, blocks: Sequence[Arrangement], spans: Sequence[slice]) -> Glyphs:
     """In reading order. A grid is one strip, since it knows where a cell lies far better than its one glyph does."""
-    glyphs, start = glyphs[np.concatenate([block.places for block in blocks])], 0
-    strip = glyphs.strips.max()
-    for block in blocks:
-        own, start = slice(start, start + len(block.places)), start + len(block.places)
+    glyphs = glyphs[np.concatenate([block.places for block in blocks])]
+    for strip, (block, own) in enumerate(zip(blocks, spans, strict=True), glyphs.strips.max() + 1):
         if block.cell:
             glyphs.centres[own] = Lattice.of(glyphs.centres[own], block).own_points
-            glyphs.strips[own], glyphs.advances[own], glyphs.fixed_pitch[own] = (
-                (strip := strip + 1),
-                block.cell.pitch,
-                1,
-            )
+            glyphs.strips[own], glyphs.advances[own], glyphs.fixed_pitch[own] = strip, block.cell.pitch, 1
     return glyphs
 
 

@@ -5,23 +5,23 @@ that look the same, by the sort of characters around it, and by spelling. It lea
 strings too, so it heeds spelling only in text that bears it out. A sure glyph is left alone.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from glifo import storage
-from glifo.arrays import Floats, Ints, Pixels
+from glifo.arrays import Floats
 from glifo.nn import Network
-from glifo.numerics import as_columns
+from glifo.numerics import as_columns, spans_of
 from glifo.recognition.adaptation.context import describe_context
 from glifo.recognition.adaptation.shortlist import Shortlist
 from glifo.recognition.adaptation.similarity import Similarity
 from glifo.recognition.adaptation.spelling import describe_spelling
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
-from glifo.recognition.windows import Geometry
+from glifo.recognition.windows import Cutter, Geometry
 from glifo.records import record
 
 RESCORER_FILE = storage.BUILT_IN_FOLDER / "rescorer.bin"
@@ -42,7 +42,7 @@ class Rescoring:
     model: Model
 
     @classmethod
-    def of(cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], model: Model) -> "Rescoring | None":
+    def of(cls, blocks: Sequence[Evidence], windows: Cutter, model: Model) -> "Rescoring | None":
         """None if every glyph is sure. Handwriting has no typeface to adapt to."""
         if not isinstance(model.geometry, Geometry):
             return None
@@ -78,7 +78,7 @@ class Rescoring:
         )
 
 
-def adapt(blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], model: Model) -> Sequence[Evidence]:
+def adapt(blocks: Sequence[Evidence], windows: Cutter, model: Model) -> Sequence[Evidence]:
     """The blocks of one page, and the windows of all their places. Their scores are changed in place."""
     if not (rescoring := Rescoring.of(blocks, windows, model)):
         return blocks
@@ -92,10 +92,9 @@ def adapt(blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], model: 
     beliefs += (before - listed)[shortlist.owners]
     certainties = np.ones(len(shortlist.classes))
     certainties[shortlist.unsure] = np.exp(listed - before).clip(max=1)
-    adapted, start = [], 0
-    for block in blocks:
-        own = slice(*np.searchsorted(shortlist.places, (start, end := start + len(block.scores))))
-        block.scores[shortlist.places[own] - start, shortlist.names[own]] = beliefs[own]
-        adapted.append(replace(block, certainties=block.certainties * certainties[start:end]))
-        start = end
+    adapted = []
+    for block, span in zip(blocks, spans_of(len(block.rows) for block in blocks), strict=True):
+        own = slice(*shortlist.places.searchsorted((span.start, span.stop)))
+        block.scores[shortlist.places[own] - span.start, shortlist.names[own]] = beliefs[own]
+        adapted.append(replace(block, certainties=block.certainties * certainties[span]))
     return adapted

@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Floats, Ints, Mask
-from glifo.numerics import numbered_on, ranks_in_runs, run_numbers, run_starts
+from glifo.numerics import numbered_on, ranks_in_runs, run_numbers, run_starts, spans_of
 from glifo.recognition.alphabets import FRAME, GAP, LOOK_ALIKES, among, kinds_of
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 from glifo.records import record
 
-CLEAR_SCORE = np.log(0.9997)
-SERIOUS_RIVAL = np.log(
-    0.0003
-)  # a glyph is unsure if another name has this score, or if it is a look-alike and not clear
+CLEAR_SCORE = np.log(0.9997)  # a glyph with less is rescored if it is a look-alike,
+SERIOUS_RIVAL, SURE_SCORE = np.log([0.001, 0.99])  # if another name has the first score, or if it lacks the second
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
@@ -37,6 +35,7 @@ class Shortlist:
     columns: Ints
     on_grid: Mask
     unclear_share: float
+    """Of the glyphs, whether or not they are rescored."""
     places: Ints
     """This and the rest have one for each entry: its glyph, in rising order, the class, and the classifier's score."""
     names: Ints
@@ -45,19 +44,9 @@ class Shortlist:
     @classmethod
     def of(cls, blocks: Sequence[Evidence], model: Model) -> "Shortlist":
         counts, classes = [len(block.rows) for block in blocks], np.concatenate([block.classes for block in blocks])
-        is_unclear = [block.best_scores < CLEAR_SCORE for block in blocks]
-        scores = np.concatenate([block.scores[chosen] for block, chosen in zip(blocks, is_unclear, strict=True)])
-        scores[:, model.blanks] = -np.inf
-        owners, names = np.divmod((scores.ravel() > IN_THE_RUNNING).nonzero()[0], len(model.alphabet))
-        unclear, scores = np.concatenate(is_unclear).nonzero()[0], scores[owners, names]
-        kinds = kinds_of(model.alphabet)[classes[unclear]]
-        is_text = (kinds != GAP) & (kinds != FRAME)  # frames have no spelling
-        is_rivalled = np.bincount(owners, scores > SERIOUS_RIVAL, len(unclear)) > 1
-        is_rivalled |= np.concatenate([block.best_scores for block in blocks])[unclear] < np.log(0.99)
-        is_unsure = is_text & (is_rivalled | among(model.alphabet, "".join(LOOK_ALIKES))[classes[unclear]])
-        order = (owners + scores / (2 * IN_THE_RUNNING)).argsort(kind="stable")[
-            (ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]
-        ]
+        kinds = kinds_of(model.alphabet)[classes]
+        is_unclear = np.concatenate([block.best_scores for block in blocks]) < CLEAR_SCORE
+        is_unclear &= (kinds != GAP) & (kinds != FRAME)  # frames have no spelling
 
         def numbered(labels: list[Ints]) -> Ints:
             return numbered_on([each - each.min() for each in labels])
@@ -68,10 +57,8 @@ class Shortlist:
             numbered([block.rows for block in blocks]),
             numbered([block.columns for block in blocks]),
             np.repeat([block.cell is not None for block in blocks], counts),
-            np.count_nonzero(is_text) / len(classes),
-            unclear[owners[order]],
-            names[order],
-            scores[order],
+            np.count_nonzero(is_unclear) / len(classes),
+            *_entries(blocks, classes, is_unclear, model),
         )
 
     @cached_property
@@ -98,3 +85,16 @@ class Shortlist:
         classes, confidences = self.classes.copy(), np.ones(len(self.classes), np.float32)
         classes[self.unsure], confidences[self.unsure] = self.names[best], np.exp(beliefs[best])
         return Text(classes, confidences)
+
+
+def _entries(blocks: Sequence[Evidence], classes: Ints, is_unclear: Mask, model: Model) -> tuple[Ints, Ints, Floats]:
+    """The glyph, the name and the score of each."""
+    spans = spans_of(len(block.rows) for block in blocks)
+    table = np.concatenate([block.scores[is_unclear[span]] for block, span in zip(blocks, spans, strict=True)])
+    table[:, model.blanks], unclear = -np.inf, is_unclear.nonzero()[0]
+    owners, names = np.divmod((table.ravel() > IN_THE_RUNNING).nonzero()[0], len(model.alphabet))
+    scores, is_unsure = table[owners, names], among(model.alphabet, "".join(LOOK_ALIKES))[classes[unclear]]
+    is_unsure |= np.bincount(owners, scores > SERIOUS_RIVAL, len(unclear)) > 1
+    is_unsure |= table[np.arange(len(table)), classes[unclear]] < SURE_SCORE
+    order = np.lexsort((-scores, owners))[(ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]]
+    return unclear[owners[order]], names[order], scores[order]

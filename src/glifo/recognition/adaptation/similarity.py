@@ -1,15 +1,15 @@
 """What the glyphs that look like an unsure one were taken for, and what the glyphs of each of its names look like."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from glifo.arrays import Floats, Ints, Pixels
+from glifo.arrays import Floats, Ints
 from glifo.numerics import as_columns, logit, quantile, ranks_in_runs, unit_rows
 from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
-from glifo.recognition.windows import Geometry
+from glifo.recognition.windows import Cutter, Geometry
 from glifo.records import record
 from glifo.threads import map_on_threads
 
@@ -44,9 +44,7 @@ class Similarity:
     """Unsure glyph × its nearest references, which never include itself."""
 
     @classmethod
-    def of(
-        cls, blocks: Sequence[Evidence], windows: Callable[[Ints], Pixels], shortlist: Shortlist, geometry: Geometry
-    ) -> "Similarity":
+    def of(cls, blocks: Sequence[Evidence], windows: Cutter, shortlist: Shortlist, geometry: Geometry) -> "Similarity":
         is_live = np.bincount(shortlist.names, minlength=len(blocks[0].alphabet)) > 0
         numbers = is_live.cumsum() - 1
         groups = 2 * shortlist.classes
@@ -130,7 +128,7 @@ def _nearest(cores: Floats, references: Floats, selves: Ints) -> tuple[Ints, Flo
     return neighbours, distances
 
 
-def _cores(cut: Callable[[Ints], Pixels], widths: Floats, geometry: Geometry, places: Ints) -> Floats:
+def _cores(cut: Cutter, widths: Floats, geometry: Geometry, places: Ints) -> Floats:
     """Each glyph without its neighbours, centred on its own ink, blurred, at half the height, and of length 1."""
     count, height, width = (windows := cut(places)).shape
     xs, ys = np.arange(width, dtype=np.float32) + 0.5 - width / 2, np.arange(height, dtype=np.float32) + 0.5

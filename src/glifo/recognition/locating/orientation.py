@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
-from glifo.detection.detector import built_in_detector, vote
+from glifo.detection.detector import built_in_detector
+from glifo.detection.levels import vote
 from glifo.detection.tracing import line_around_ink, text_boxes, trace_lines, within_budget
 from glifo.detection.view import View
 from glifo.layout.glyphs import Glyphs

@@ -20,7 +20,7 @@ from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
 from glifo.threads import map_on_threads
 
-STRIP_GAP = 16  # columns between strips that are read together
+STRIP_GAP = 8  # columns between strips that are read together
 COLUMNS_AT_ONCE = 4096  # keeps the network's values in the processor's cache
 ABOUT_CENTRE = np.ones((1, 7), np.uint8)  # the columns in which a glyph's contrast is measured
 PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"

@@ -1,6 +1,6 @@
 """Give located glyphs the scores of a model: its line network's own, or those of its glyph classifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ from glifo.recognition.model import HOMOGLYPH_SCORE, NOTHING, Model, load
 from glifo.recognition.naming.framing import Frames
 from glifo.recognition.naming.symbols import merge_fragments, symbols_of
 from glifo.recognition.naming.voting import LEAST_VOTE, best_readings, combined_scores
-from glifo.recognition.windows import Geometry, Isolated
+from glifo.recognition.windows import Cutter, Geometry, Isolated
 from glifo.recognition.windows.isolating import isolated
 
 SURELY_BLANK = np.log(0.9)
@@ -55,9 +55,7 @@ def classify(glyphs: Glyphs, pyramid: Pyramid, model: Model) -> Glyphs:
     return replace(glyphs, scores=Scores.of(_logarithms(chances)))
 
 
-def classify_blocks(
-    glyphs: Glyphs, blocks: Sequence[slice], pyramid: Pyramid, model: Model
-) -> tuple[Callable[[Ints], Pixels], Floats]:
+def classify_blocks(glyphs: Glyphs, blocks: Sequence[slice], pyramid: Pyramid, model: Model) -> tuple[Cutter, Floats]:
     """The windows of a page's glyphs, and their scores. Only now that it is laid out can they be cut exactly."""
     if isinstance(geometry := model.geometry, Isolated):
         return lambda places: windows_of(glyphs, pyramid, geometry)[places], glyphs.scores.table()

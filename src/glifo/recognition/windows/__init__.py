@@ -4,13 +4,14 @@ Positions are continuous, with pixel edges at whole numbers. A *baseline* is the
 the *cap height* is the height of capitals, digits and ascenders above it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from glifo.arrays import Array, Floats, Mask, Pixels
+from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.detection.lines import SHARP_UP_TO
 from glifo.detection.pyramid import Pyramid
 
@@ -24,6 +25,9 @@ MOST_CORRECTED = 0.2  # cap heights; a measure that differs more from the networ
 FINEST_STEP = 0.85  # a level of the pyramid is sampled at this many pixels a step, or up to twice as many
 REGION_SIDE = 8192  # OpenCV samples no picture with a side past 32,767
 WINDOWS_AT_ONCE = 128  # keeps the sampling maps in the processor's cache
+
+Cutter = Callable[[Ints], Pixels]
+"""Gives the windows of some glyphs, by their places."""
 
 
 @dataclass(frozen=True)
