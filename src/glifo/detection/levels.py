@@ -23,7 +23,9 @@ SMALL_TEXT_ODDS, SMALL_TEXT_PLACES = 1.0, 3  # that is a segment with so many pl
 SMALL_PICTURE = 200_000  # pixels: searched at full size in any case, since that costs little
 SMALLEST_LEVEL = 10  # pixels of the shorter side
 HINT_ODDS = -5.0  # text that is too small for a level still gets better odds than these there
-EXPLAINED = np.ones((5, 9), np.uint8)  # columns × rows: the places around a line's middle owe their odds to it
+CONTEXT = 4  # squares around a trace. Nearer to the edge of what it sees, the detector doubts a lone glyph
+SURE_LENGTH = 4  # cap heights. A shorter segment may be misjudged, and is worth a closer look
+EXPLAINED = np.ones((13, 21), np.uint8)  # columns × rows of places around a line's middle, whose traces are its own
 
 
 def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
@@ -49,7 +51,7 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
             small = np.bincount(votes.segments, votes.counts * is_small * (votes.odds > SMALL_TEXT_ODDS))
             if kept.any() and small.max() < SMALL_TEXT_PLACES:
                 break
-            hints = _hints(maps, votes.only(~is_small & (votes.odds > 0)), 2**level)
+            hints = _hints(maps, votes, is_small, 2**level)
     return Votes.joined(parts), sideways > across
 
 
@@ -68,14 +70,16 @@ def _misfits(votes: Votes, scale: int) -> tuple[Mask, Mask]:
     return (cap_heights < SMALLEST_LEVEL_CAPS)[votes.segments], (cap_heights > largest)[votes.segments]
 
 
-def _hints(maps: Maps, found: Votes, scale: int) -> Mask:
-    """The squares of the next finer level, row × column, that lie near a trace of text which was not `found`."""
+def _hints(maps: Maps, votes: Votes, is_small: Mask, scale: int) -> Mask:
+    """The squares of the next finer level, row × column, that lie near small text or near a trace of some."""
     traces = maps.above(Plane.TEXT, HINT_ODDS)
-    explained = np.zeros(traces.shape, np.uint8)
-    columns, rows = (found.xs / (COLUMN_STEP * scale)).astype(int), (found.middles / (ROW_STEP * scale)).astype(int)
-    explained[columns, rows.clip(0, traces.shape[1] - 1)] = 1
-    traces &= cv2.dilate(explained, EXPLAINED) == 0
+    columns = (votes.xs / (COLUMN_STEP * scale)).astype(int)
+    rows = (votes.middles / (ROW_STEP * scale)).astype(int).clip(0, traces.shape[1] - 1)
+    is_long = np.bincount(votes.segments, 2 * votes.reach / votes.cap_heights)[votes.segments] > SURE_LENGTH
+    found, is_found = np.zeros(traces.shape, np.uint8), is_long & ~is_small & (votes.odds > 0)
+    found[columns[is_found], rows[is_found]] = 1
+    traces &= cv2.dilate(found, EXPLAINED) == 0
+    traces[columns[is_small], rows[is_small]] = True
     across, down = COARSEST_STRIDE // (2 * COLUMN_STEP), COARSEST_STRIDE // (2 * ROW_STEP)
-    # Each square takes in its own places, and those of a square on each side.
-    near = cv2.dilate(traces.view(np.uint8), np.ones((3 * across, 3 * down), np.uint8), anchor=(down, across))
-    return np.asarray(near[::across, ::down].T > 0)
+    squares = cv2.dilate(traces.view(np.uint8), np.ones((across, down), np.uint8), anchor=(0, 0))[::across, ::down]
+    return np.asarray(cv2.dilate(squares, np.ones((2 * CONTEXT + 1,) * 2, np.uint8)).T > 0)
