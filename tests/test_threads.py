@@ -1,3 +1,5 @@
+import gc
+
 import cv2
 import numpy as np
 import pytest
@@ -38,3 +40,13 @@ def test_a_page_reads_the_same_on_any_number_of_threads(restoring_opencv):
         readings.append(glifo.read(page).pages)
     assert readings[0] == readings[1]
     assert readings[0][0].text.count("harbour") == 14
+
+
+@pytest.mark.parametrize("collects", [False, True])
+def test_reading_leaves_the_garbage_collector_as_it_was(collects):
+    (gc.enable if collects else gc.disable)()
+    try:
+        assert glifo.read(typeset("harbour")).text == "harbour"
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

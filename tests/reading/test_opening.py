@@ -260,3 +260,7 @@ def test_a_damaged_file_gives_pixels_or_an_input_error(content, damage):
     damaged = bytes(damage.get(index, byte) for index, byte in enumerate(content))
     with contextlib.suppress(InputError):
         assert all(picture.pixels.dtype == np.uint8 for picture in open_pages(damaged))
+
+
+def test_a_palette_of_greys_gives_the_same_greys_in_one_channel():
+    assert np.array_equal(open_picture(saved(Image.fromarray(GREY).convert("P"))).pixels, GREY)

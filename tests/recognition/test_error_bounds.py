@@ -27,10 +27,10 @@ BOUNDS = {
     scenes.sheet: (0.06, 0.08),
     scenes.crop: (0.01, 0.11),
     scenes.subtitles: (0.03, 0.05),
-    scenes.display: (0.12, 0.16),
+    scenes.display: (0.08, 0.13),
 }
 PICTURES, ILLEGIBLE = 24, 2
-CROPS = 120  # each has only a few glyphs
+SHORT_PICTURES = 120  # crops and displays have only a few glyphs each
 
 
 @cache
@@ -61,7 +61,7 @@ def count_errors(scene):
 @pytest.mark.parametrize("kind", BOUNDS, ids=lambda kind: kind.__name__)
 def test_errors_stay_within_their_bounds(kind):
     source = assets(rng := Random(7))
-    count = CROPS if kind is scenes.crop else PICTURES
+    count = SHORT_PICTURES if kind in (scenes.crop, scenes.display) else PICTURES
     errors, glyphs = np.array([count_errors(kind(source, rng)) for _ in range(count)]).T
     legible = errors.argsort(kind="stable")[:-ILLEGIBLE]
     figures = np.median(errors / np.maximum(glyphs, 1)), errors[legible].sum() / glyphs[legible].sum()

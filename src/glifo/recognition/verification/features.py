@@ -6,6 +6,7 @@ import numpy as np
 
 from glifo.arrays import Array, Floats, Ints, Pixels
 from glifo.blocks import UNKNOWN
+from glifo.imaging.grain import Grain
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.numerics import as_columns, changes, extents, logit, mean_by, overlapping_pairs, quantile, run_means
 from glifo.recognition.alphabets import DIGIT, FRAME, JOINTS, LOWER, UPPER, among, kinds_of
@@ -37,7 +38,8 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
     gaps = np.where(follows, np.minimum(glyphs.gaps, 2), 2)
     repeats = follows & ~changes(candidates.names)
     brief = as_columns([clarities, letters, looks[:, 3:]])
-    page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean(), *_of_picture(grey)]
+    page = [_amount(letters.sum() / 4), clarities.mean(), glyphs.fixed_pitch.mean()]
+    page += min(np.log(grey.size / 1e5), 0) / 2, *Grain.of(grey)  # whether it is a crop, and whether a screen
     page += _amount(clarities @ looks[:, [3 + LOOKS.index(JOINTS), -1]]).tolist()
     after, words = (asked + 1) % len(glyphs), candidates.words
     columns = (
@@ -104,18 +106,6 @@ def _in_page(glyphs: Glyphs, letters: Floats, grey: Pixels) -> list[Array]:
         np.minimum(np.minimum(xs, grey.shape[1] - xs) / glyphs.cap_heights, 2),
         np.minimum(np.minimum(ys, len(grey) - ys) / glyphs.cap_heights, 2),
     ]
-
-
-def _of_picture(grey: Pixels) -> list[float]:
-    """Whether it is a crop, and whether it is flat and has greys, as a screen does and no scan."""
-    rows = grey[:: len(grey) // 48 + 1]
-    flats, greys = np.count_nonzero(rows[:, 1:] == rows[:, :-1]), np.count_nonzero((rows > 0) & (rows < 255))
-    return [min(np.log(grey.size / 1e5), 0) / 2, flats / rows.size, float(greys > 0)]
-
-
-def is_scan(grey: Pixels) -> bool:
-    _, flatness, has_greys = _of_picture(grey)
-    return flatness < 1 / 2 or not has_greys
 
 
 def _surroundings(glyphs: Glyphs, phrases: Ints, clarities: Floats, letters: Floats, width: int) -> Floats:

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Mask, Pixels
+from glifo.imaging.grain import Grain
 from glifo.layout.glyphs import Glyphs
 from glifo.layout.phrases import phrase_numbers
 from glifo.numerics import boxes_by, extents, mean_by, median, quantile
 from glifo.recognition.lesson import Lesson
-from glifo.recognition.verification.features import is_scan
 
 SAME_TYPE = 0.12  # the share by which the cap height and the pitch of the main text may vary
 LEGIBLE = 0.9  # the mean confidence of a phrase of it. Holes and staples may well have its size
@@ -44,7 +44,7 @@ def without_margins(glyphs: Glyphs, grey: Pixels, lessons: Sequence[Lesson]) -> 
     Margins go if some transcript left them out and none had them. Otherwise only what lies beyond a listing's sheet.
     """
     said, nothing = {lesson.has_margins for lesson in lessons} - {None}, np.empty((0, 4))
-    if not len(glyphs) or True in said or not (said or (_is_listing(glyphs) and is_scan(grey))):
+    if not len(glyphs) or True in said or not (said or (_is_listing(glyphs) and Grain.of(grey).is_scan)):
         return glyphs, nothing
     if not (is_beside := in_margins(glyphs)).any():
         return glyphs, nothing
