@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -50,7 +51,7 @@ def run(*command):
 
 
 def glifo_command(*arguments):
-    return run(sys.executable, "-m", "glifo", *arguments)
+    return run(Path(sysconfig.get_path("scripts"), "glifo"), *arguments)
 
 
 def tesseract(source):

@@ -1,4 +1,4 @@
-from glifo.cli import run
+from glifo.cli import main
 
 if __name__ == "__main__":
-    run()
+    main()

@@ -51,6 +51,7 @@ def preceding(values: Array) -> Array:
 
 
 def following(values: Array) -> Array:
+    """The value after each, and the first for the last."""
     return np.concatenate([values[1:], values[:1]])
 
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import numpy as np
@@ -226,3 +227,13 @@ def test_two_numbers_in_a_note_are_no_line_numbers():
 def test_a_region_of_less_than_a_pixel_is_refused():
     with pytest.raises(glifo.GlifoError, match="region"):
         glifo.read(picture_of(), region=(10.2, 0, 10.7, 50))
+
+
+@pytest.mark.parametrize(("name", "status"), [("page.png", 0), ("missing.png", 3), ("--no-such-option", 2)])
+def test_the_installed_program_ends_with_its_status_and_all_of_its_output(tmp_path, name, status):
+    picture_of("the last word").save(tmp_path / "page.png")
+    (program,) = entry_points(group="console_scripts", name="glifo")
+    code = f"import {program.module}; {program.module}.{program.attr}()"
+    result = subprocess.run([sys.executable, "-c", code, "read", name], cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stdout.strip()) == (status, "" if status else "the last word")
+    assert len(result.stderr.splitlines()) == bool(status)

@@ -79,6 +79,12 @@ def test_the_bands_of_the_regions_answer_for_each_marked_square_once(seed):
     assert answers[marked].all()
 
 
+def test_thousands_of_even_stripes_are_each_a_region():
+    marked = np.zeros((60_000, 20), bool)
+    marked[::30] = True
+    assert [region.rows for region in regions_around(marked)] == [range(top, top + 1) for top in range(0, 60_000, 30)]
+
+
 def slide(*labels, size=11):
     """Large type, and small labels far from it."""
     picture = Image.new("L", (1600, 1000), "white")

@@ -107,10 +107,10 @@ def main() -> None:
 
 
 def run() -> None:
-    """The program. It ends without unloading its libraries, which would take a tenth of a short read."""
+    """The installed program. It has the process to itself, and saves time by not unloading its libraries."""
     status = 1
 
-    @atexit.register  # first, so that it runs after every other handler
+    @atexit.register  # before the commands register theirs, so that it runs after them
     def leave() -> None:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             with contextlib.suppress(OSError, ValueError):
@@ -120,5 +120,5 @@ def run() -> None:
     try:
         main()
     except SystemExit as end:
-        status = int(end.code or 0)
+        status = end.code if isinstance(end.code, int) else int(end.code is not None)
         raise

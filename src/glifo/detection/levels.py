@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from glifo.arrays import Mask
+from glifo.arrays import Mask, Pixels
 from glifo.detection.detector import detect
 from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, Maps, Plane
 from glifo.detection.pyramid import Pyramid
@@ -26,7 +26,7 @@ SMALLEST_LEVEL = 10  # pixels of the shorter side
 HINT_ODDS = -5.0  # text that is too small for a level still gets better odds than these there
 STRAY_ODDS = -2.0  # without sure small text, such a trace may yet be a label. In a scan, it is likelier grain
 CONTEXT = np.ones((9, 9), np.uint8)  # squares around a trace: near the edge of its view, the detector doubts a glyph
-SURE_LENGTH, SURE_ODDS = 4, 2.5  # a segment with fewer cap heights, or less odds, may be smaller text than it seems
+FOUND_LENGTH, FOUND_ODDS = 4, 2.5  # a segment with fewer cap heights, or less odds, may be smaller text than it seems
 EXPLAINED = np.ones((13, 21), np.uint8)  # columns × rows of places around a line's middle, whose traces are its own
 
 
@@ -52,11 +52,7 @@ def vote(pyramid: Pyramid, detector: Session) -> tuple[Votes, bool]:
         parts.append(votes.only(kept))
         across, hints = across + (count := votes.counts.sum()), None
         if 0 < level <= finest_searched and turned < count:
-            small = np.bincount(votes.segments, votes.counts * is_small * (votes.odds > SMALL_TEXT_ODDS))
-            is_sure = not kept.any() or small.max() >= SMALL_TEXT_PLACES
-            if not is_sure and Grain.of(grey).is_scan:
-                break
-            hints = _hints(maps, HINT_ODDS if is_sure else STRAY_ODDS, votes, is_small, 2**level)
+            hints = _hints(grey, maps, votes, is_small, 2**level, must_go_on=not kept.any())
             if not hints.any():
                 break
     return Votes.joined(parts), sideways > across
@@ -77,13 +73,22 @@ def _misfits(votes: Votes, scale: int) -> tuple[Mask, Mask]:
     return (cap_heights < SMALLEST_LEVEL_CAPS)[votes.segments], (cap_heights > largest)[votes.segments]
 
 
-def _hints(maps: Maps, least_odds: float, votes: Votes, is_small: Mask, scale: int) -> Mask:
-    """The squares of the next finer level, row × column, that lie near small text or near a trace of some."""
-    traces = maps.above(Plane.TEXT, least_odds)
+def _hints(grey: Pixels, maps: Maps, votes: Votes, is_small: Mask, scale: int, must_go_on: bool) -> Mask:
+    """The squares of the next finer level that are worth searching."""
+    small = np.bincount(votes.segments, votes.counts * is_small * (votes.odds > SMALL_TEXT_ODDS))
+    if must_go_on or small.max() >= SMALL_TEXT_PLACES:
+        return _around_traces(maps.above(Plane.TEXT, HINT_ODDS), votes, is_small, scale)
+    if Grain.of(grey).is_scan:
+        return np.zeros((0, 0), bool)
+    return _around_traces(maps.above(Plane.TEXT, STRAY_ODDS), votes, is_small, scale)
+
+
+def _around_traces(traces: Mask, votes: Votes, is_small: Mask, scale: int) -> Mask:
+    """The squares, row × column, near small text or near those traces of text that no line of this level explains."""
     columns = (votes.xs / (COLUMN_STEP * scale)).astype(int)
     rows = (votes.middles / (ROW_STEP * scale)).astype(int).clip(0, traces.shape[1] - 1)
-    is_long = np.bincount(votes.segments, 2 * votes.reach / votes.cap_heights) > SURE_LENGTH
-    is_found = (is_long & (mean_by(votes.odds, votes.segments, votes.weights) > SURE_ODDS))[votes.segments] & ~is_small
+    is_long = np.bincount(votes.segments, 2 * votes.reach / votes.cap_heights) > FOUND_LENGTH
+    is_found = (is_long & (mean_by(votes.odds, votes.segments, votes.weights) > FOUND_ODDS))[votes.segments] & ~is_small
     found = np.zeros(traces.shape, np.uint8)
     found[columns[is_found], rows[is_found]] = 1
     traces &= cv2.dilate(found, EXPLAINED) == 0

@@ -72,10 +72,8 @@ def frames(lines: Sequence[Midline], strips: Ints, columns: Floats) -> tuple[Arr
         return np.empty(0, complex), np.empty(0, complex)
     counts = np.array([len(line.points) for line in lines])
     points = np.concatenate([line.points for line in lines]) @ (1, 1j)
-    heights, knots = (
-        np.concatenate([line.cap_heights for line in lines]),
-        np.concatenate([line.columns for line in lines]),
-    )
+    heights = np.concatenate([line.cap_heights for line in lines])
+    knots = np.concatenate([line.columns for line in lines])
     lasts = counts.cumsum() - 1
     starts, along = (knots[lasts] + 1).cumsum() - knots[lasts], points[lasts] - points[lasts - counts + 1]
     columns, knots = starts[strips] + columns.clip(0, knots[lasts][strips]), starts.repeat(counts) + knots
@@ -131,9 +129,8 @@ def evened(strips: Pixels, spans: Sequence[slice] = (slice(None),)) -> Floats:
     places += np.arange(width) * is_inside
     apart = np.zeros(places.max() + 1, np.float32)
     apart[places] = deviations
-    gains = is_inside / (
-        np.maximum(deviations, SHADOW_SHARE * maxima_around(apart, SHADOW_REACH)[places]) + DEVIATION_FLOOR
-    )
+    shadows = SHADOW_SHARE * maxima_around(apart, SHADOW_REACH)[places]
+    gains = is_inside / (np.maximum(deviations, shadows) + DEVIATION_FLOOR)
     levels = strips.astype(np.float32)
     levels -= means
     levels *= gains

@@ -101,9 +101,7 @@ def within_budget(lines: list[Midline]) -> tuple[list[Midline], list[Midline]]:
 
 def text_boxes(lines: list[Midline]) -> Floats:
     """Of about a word each, along the lines that are as long as that."""
-    ends = np.array(
-        [(*(points := line.points.tolist())[0], *points[-1], line.cap_heights[0]) for line in lines]
-    ).reshape(-1, 5)
+    ends = np.array([(*line.points[0], *line.points[-1], line.cap_heights[0]) for line in lines]).reshape(-1, 5)
     starts, stops, sizes = ends[:, :2] @ (1, 1j), ends[:, 2:4] @ (1, 1j), ends[:, 4]
     lengths = abs(stops - starts) / sizes
     counts = ((lengths - 2 * LINE_MARGIN) // WORD_LENGTH).clip(0).astype(int)

@@ -66,9 +66,8 @@ class Glyphs:
     @cached_property
     def gaps(self) -> Floats:
         """From the cell of the glyph before, in cap heights. It means nothing for the first of a strip."""
-        return np.asarray(
-            (abs(differences(self.centres)) - (self.advances + preceding(self.advances)) / 2) / self.cap_heights
-        )
+        steps = abs(differences(self.centres))
+        return np.asarray((steps - (self.advances + preceding(self.advances)) / 2) / self.cap_heights)
 
     @cached_property
     def words(self) -> Ints:

@@ -16,6 +16,7 @@ PARAGRAPH_BREAK = 1.25  # times the usual leading: a longer step starts a paragr
 HEADING_RATIO = 1.18  # of two rows' cap heights, above which they are separate blocks
 FIRST_INDENT = (0.8, 5)  # of a paragraph's first line
 RAGGED = 0.85  # of the widest line: a line that is longer was wrapped
+STOPS = frozenset('.!?:)”"')  # that may end a paragraph
 WIDEST_SPACE = 2.6  # a wider gap is written as two spaces
 
 
@@ -42,5 +43,5 @@ def _are_indented(rows: Rows) -> Mask:
     lefts, rights = rows.lefts, rows.rights
     indents = (lefts[1:] - np.append(lefts[2:], np.inf)) / rows.cap_heights[1:]
     is_full = rights[1:] - lefts.min() > RAGGED * (rights.max() - lefts.min())
-    stops = [letter in '.!?:)”"' for letter in rows.survey.letters[rows.places[rows.bounds[1:-1] - 1]].tolist()]
+    stops = [letter in STOPS for letter in rows.survey.letters[rows.places[rows.bounds[1:-1] - 1]].tolist()]
     return np.asarray((indents > FIRST_INDENT[0]) & (indents < FIRST_INDENT[1]) & is_full & stops)

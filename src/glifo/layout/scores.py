@@ -27,6 +27,11 @@ class Scores:
         return cls(np.fromiter(table, object, len(table)), classes, np.exp(best), table.shape[1])
 
     @classmethod
+    def none(cls, count: int) -> "Scores":
+        """For glyphs of which only the places matter."""
+        return cls.of(np.zeros((count, 1), np.float32))
+
+    @classmethod
     def joined(cls, parts: Sequence["Scores"]) -> "Scores":
         rows, classes, confidences = zip(*((part.rows, part.classes, part.confidences) for part in parts), strict=True)
         return cls(np.concatenate(rows), np.concatenate(classes), np.concatenate(confidences), parts[0].width)

@@ -99,7 +99,7 @@ def evidence_of(
 
 def _laid_out(glyphs: Glyphs, blocks: Sequence[Arrangement], spans: Sequence[slice]) -> Glyphs:
     """In reading order. A grid is one strip, since it knows where a cell lies far better than its one glyph does."""
-    glyphs = glyphs[np.concatenate([block.places for block in blocks])]
+    glyphs = glyphs[np.concatenate([block.places for block in blocks])]  # a fresh copy, and so free to change
     for strip, (block, own) in enumerate(zip(blocks, spans, strict=True), glyphs.strips.max() + 1):
         if block.cell:
             glyphs.centres[own] = Lattice.of(glyphs.centres[own], block).own_points

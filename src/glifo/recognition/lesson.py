@@ -1,7 +1,7 @@
 """What a model remembers of each source, so that teaching again adds, replaces and forgets nothing."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -12,13 +12,12 @@ from glifo.arrays import Array, Floats, Mask, Pixels
 from glifo.detection.lines import STRIP_HEIGHT
 from glifo.errors import UsageError
 from glifo.recognition.line_network import Trait
-from glifo.records import record
 from glifo.storage import State
 
 LessonKind = Literal["built-in", "sheet", "font", "page", "glyphs"]
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Strip:
     """A labelled line. Every array but the first has an entry for each glyph, and all other ink is no text."""
 
@@ -59,7 +58,7 @@ class Strip:
         )
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Lesson:
     """Labelled examples from one source: lines of print, or windows of one glyph each."""
 

@@ -65,7 +65,7 @@ def features_at(features: Floats, columns: Floats) -> Floats:
     """Interpolated at these columns of the strip."""
     places = np.minimum(np.maximum(columns / FEATURE_STEP - 0.5, 0), len(features) - 1.001)
     wholes = places.astype(int)
-    lefts, changes = features.take(wholes, axis=0), features.take(wholes + 1, axis=0)
-    changes -= lefts
-    changes *= (places - wholes).astype(np.float32)[:, None]
-    return np.asarray(np.add(lefts, changes, out=changes))
+    lefts, steps = features.take(wholes, axis=0), features.take(wholes + 1, axis=0)
+    steps -= lefts
+    steps *= (places - wholes).astype(np.float32)[:, None]
+    return np.asarray(np.add(lefts, steps, out=steps))

@@ -52,6 +52,6 @@ def windows_in(strip: Strip, geometry: Geometry | Isolated) -> Pixels:
         contrasts=np.zeros(count),
         finders=np.zeros(count, int),
         certainties=np.ones(count),
-        scores=Scores.of(np.zeros((count, 1))),
+        scores=Scores.none(count),
     )
     return windows_of(glyphs, Pyramid(np.ascontiguousarray(strip.pixels)), geometry)

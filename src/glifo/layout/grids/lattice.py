@@ -41,9 +41,8 @@ class Lattice:
         sums, counts = sums_around(strays, block.rows, SMOOTHED_OVER)
         shifts = sums / (counts + 1)
         # On a screen they are nothing but the errors of the glyphs' centres, and would set equal glyphs apart.
-        shifts *= max(
-            1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (np.vdot(shifts, shifts).real / len(shifts) + 1e-9), 0
-        )
+        variance = np.vdot(shifts, shifts).real / len(shifts)
+        shifts *= max(1 - (CENTRE_ERROR * block.cell.pitch) ** 2 / (variance + 1e-9), 0)
         return cls(*block.cell, middle, reach, coefficients, cells, shifts, centres - strays + shifts)
 
     def points_at(self, cells: Array) -> Array:

@@ -43,13 +43,8 @@ def describe_context(shortlist: Shortlist, text: Text, alphabet: tuple[str, ...]
     turns, pairs = changes(kinds), is_pair * weights * preceding(weights)
     for labels in (words, shortlist.rows, np.zeros_like(words)):
         of_glyphs.append(2 * mean_by(turns, labels, pairs + 1e-3)[labels[unsure]])
-    of_glyphs += [
-        np.full(len(unsure), each)
-        for each in np.log1p(
-            (np.bincount(text.classes, weights, len(alphabet)) @ _traits(alphabet)[:, -4:]).clip(max=MANY)
-        )
-        / 2
-    ]
+    beyond_ascii = np.bincount(text.classes, weights, len(alphabet)) @ _traits(alphabet)[:, -4:]
+    of_glyphs += [np.full(len(unsure), each) for each in np.log1p(beyond_ascii.clip(max=MANY)) / 2]
     of_glyphs += [
         np.full(len(unsure), shortlist.unclear_share),
         np.log(np.bincount(words).clip(max=MANY))[words[unsure]],

@@ -35,10 +35,8 @@ class _Scripts:
     @staticmethod
     @lru_cache(maxsize=8)
     def of(alphabet: tuple[str, ...]) -> "_Scripts":
-        letters, numbers = (
-            np.full((len(SCRIPTS), len(alphabet)), -1),
-            {text: number for number, text in enumerate(alphabet)},
-        )
+        letters = np.full((len(SCRIPTS), len(alphabet)), -1)
+        numbers = {text: number for number, text in enumerate(alphabet)}
         for number, text in enumerate(alphabet):
             name = unicodedata.name(text, "").split()[:1] if len(text) == 1 and text.isalpha() else []
             if name and name[0] in SCRIPTS:

@@ -13,8 +13,9 @@ from glifo.recognition.evidence import Evidence
 from glifo.recognition.model import Model
 from glifo.records import record
 
-CLEAR_SCORE = np.log(0.9997)  # a glyph with less is rescored if it is a look-alike,
-SERIOUS_RIVAL, SURE_SCORE = np.log([0.001, 0.99])  # if another name has the first score, or if it lacks the second
+CLEAR_SCORE = np.log(0.9997)  # a glyph with a better score is left alone
+SURE_SCORE = np.log(0.99)  # and so is one with this, unless it is a look-alike or has a serious rival
+SERIOUS_RIVAL = np.log(0.001)  # the score of another name
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 

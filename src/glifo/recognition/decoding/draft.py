@@ -61,11 +61,15 @@ def _options(alphabet: tuple[str, ...], blank: str) -> tuple[str, ...]:
 
 @lru_cache(16)
 def are_glyphs(options: tuple[str, ...]) -> Mask:
-    glyphs = np.array([text not in SPACE_OR_NOTHING for text in options])
-    glyphs.flags.writeable = False  # callers share it
-    return glyphs
+    return _shared([text not in SPACE_OR_NOTHING for text in options])
 
 
 @lru_cache(16)
 def are_spaces(options: tuple[str, ...]) -> Mask:
-    return np.array([text == " " for text in options])
+    return _shared([text == " " for text in options])
+
+
+def _shared(marks: list[bool]) -> Mask:
+    mask = np.array(marks)
+    mask.flags.writeable = False
+    return mask

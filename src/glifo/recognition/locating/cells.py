@@ -8,8 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from glifo.arrays import Array, Floats, Ints, Mask
-from glifo.detection.lines import CAP_HEIGHT, Midline
+from glifo.arrays import Array, Ints, Mask
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Finder, Glyphs
@@ -19,6 +18,7 @@ from glifo.layout.levelling import level
 from glifo.layout.phrases import Phrases
 from glifo.numerics import changes, differences, log_softmax, mean_by, median, run_numbers
 from glifo.recognition.alphabets import CAPITAL_HIGH, DIGIT, WORDY, among, kinds_of
+from glifo.recognition.locating.cell_lines import lines_through
 from glifo.recognition.locating.strips import possible, read_places
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
@@ -35,8 +35,6 @@ CORE_DROP = 0.1  # cap heights, so that the core holds descenders and underscore
 MEASURED_CAP_HEIGHT = 10  # pixels; the contrast of larger type is measured in a smaller level of the pyramid
 FAINTEST_CELL = 0.15  # of the usual glyph's contrast
 MOST_ASKED = 25  # new cells for each sure glyph, the nearest first: in a halftone, ink has no end
-CONTEXT_CELLS = 3  # cells that a strip shows on each side of those asked about
-STRAIGHT = 0.03  # cap heights that a cell may lie off a line that is taken for straight
 LINE_READING_WEIGHT = 1 / 3  # the weight of a line's reading of a glyph beside the grid's
 
 
@@ -65,10 +63,8 @@ def ask_cells(pyramid: Pyramid, glyphs: Glyphs, model: Model) -> Glyphs:
 
 def _ink_points(glyphs: Glyphs, chosen: Mask) -> Array:
     """At the top and the foot of each, since a line that lies between two rows of a grid inks both."""
-    across, down = (
-        np.outer((-1 / 3, 0, 1 / 3), glyphs.advances[chosen]),
-        np.outer((-1 / 2, 1 / 2), glyphs.downs[chosen]),
-    )
+    across = np.outer((-1 / 3, 0, 1 / 3), glyphs.advances[chosen])
+    down = np.outer((-1 / 2, 1 / 2), glyphs.downs[chosen])
     return np.asarray(glyphs.centres[chosen] + across + down[:, None]).ravel()
 
 
@@ -166,7 +162,7 @@ class _GridReader:
         return np.where(inside, ranges[(ys - top) * inside, xs * inside], 0)
 
     def _read(self, cells: Array, light: Mask) -> Glyphs:
-        found = read_places(self.pyramid, *self._lines(cells, light), self.model)
+        found = read_places(self.pyramid, *lines_through(cells, light, self.lattice, self.cap_height), self.model)
         found = replace(
             found,
             advances=np.full(len(found), self.lattice.pitch),
@@ -174,30 +170,3 @@ class _GridReader:
             finders=np.zeros(len(found), int),
         )
         return classify(found, self.pyramid, self.model)
-
-    def _lines(self, cells: Array, light: Mask) -> tuple[list[Midline], list[Floats]]:
-        """Through each group of cells that are near each other, and the columns of their centres in its strip."""
-        is_first = changes(cells.imag) | (differences(cells.real) > 2 * CONTEXT_CELLS) | changes(light)
-        starts, groups = is_first.nonzero()[0], is_first.cumsum() - 1
-        stops = starts + np.bincount(groups)
-        wanted = cells[starts] - CONTEXT_CELLS, cells[stops - 1] + CONTEXT_CELLS, cells
-        firsts, lasts, points = np.split(self.lattice.points_at(np.concatenate(wanted)), [len(starts), 2 * len(starts)])
-        # Along the chord and across it, in cap heights. Most are straight, and are then cut several times as fast.
-        offsets = (points - firsts[groups]) * (abs(lasts - firsts) / (lasts - firsts) / self.cap_height)[groups]
-        is_bent = np.bincount(groups, abs(offsets.imag) > STRAIGHT) > 0
-        chords, heights = (
-            np.column_stack([firsts.real, firsts.imag, lasts.real, lasts.imag]),
-            np.full(2, self.cap_height),
-        )
-        lines, columns = [], []
-        for chord, start, stop, bent in zip(
-            chords.reshape(-1, 2, 2), starts.tolist(), stops.tolist(), is_bent, strict=True
-        ):
-            if bent:
-                knots = np.vstack([chord[0], points[start:stop].view(float).reshape(-1, 2), chord[1]])
-                lines.append(Midline(knots, np.full(len(knots), self.cap_height), light[start]))
-                columns.append(lines[-1].columns[1:-1])
-            else:
-                lines.append(Midline(chord, heights, light[start]))
-                columns.append(offsets.real[start:stop] * CAP_HEIGHT)
-        return lines, columns

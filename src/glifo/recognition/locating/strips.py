@@ -20,7 +20,7 @@ from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
 from glifo.threads import map_on_threads
 
-STRIP_GAP = 8  # columns between strips that are read together
+STRIP_GAP = 16  # columns between strips that are read together
 COLUMNS_AT_ONCE = 4096  # keeps the network's values in the processor's cache
 ABOUT_CENTRE = np.ones((1, 7), np.uint8)  # the columns in which a glyph's contrast is measured
 PEAK_ODDS = -2.0  # log odds. A weak peak is worth asking about, since the answer may be "no glyph"
@@ -73,9 +73,8 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
         unsure = np.bincount(glyphs.strips, glyphs.confidences < SURE_HAND).nonzero()[0].tolist()
         again += [lines[each].adjusted(0, size) for each in unsure for size in HAND_SIZES]
     if again:
-        glyphs = Glyphs.joined(
-            [glyphs[~marked(np.array(misframed, int), len(lines))[glyphs.strips]], _find(pyramid, again, model)[0]]
-        )
+        is_replaced = marked(np.array(misframed, int), len(lines))[glyphs.strips]
+        glyphs = Glyphs.joined([glyphs[~is_replaced], _find(pyramid, again, model)[0]])
     glyphs = classify(glyphs, pyramid, model)
     return glyphs if (is_possible := possible(glyphs, model)).all() else glyphs[is_possible]
 
@@ -145,7 +144,7 @@ def strip_batches(widths: Sequence[int]) -> list[range]:
 
 
 def side_by_side(strips: Sequence[Pixels]) -> tuple[Pixels, list[slice]]:
-    """And the columns of each. Each starts on a column of features, so that those before it do not move its reading."""
+    """And the columns of each. Each starts on a column of features, whatever the widths of those before it."""
     rooms = (-(-strip.shape[1] // FEATURE_STEP) * FEATURE_STEP + STRIP_GAP for strip in strips)
     *starts, width = accumulate(rooms, initial=STRIP_GAP)
     spans = [slice(start, start + strip.shape[1]) for start, strip in zip(starts, strips, strict=True)]
@@ -173,7 +172,7 @@ def _twins(places: _Positions, scores: Scores) -> Ints:
 def _glyphs(lines: Sequence[Midline], places: _Positions, scores: Scores) -> Glyphs:
     traits, count = places.traits, len(places.traits)
     points, downs = frames(lines, places.strips, places.columns)
-    spaced, fixed_pitch, upside_down = sigmoid(np.ascontiguousarray(traits[:, : Trait.UPSIDE_DOWN + 1].T))
+    spaced, fixed_pitch, upside_down = sigmoid(traits.T[[Trait.SPACED, Trait.FIXED_PITCH, Trait.UPSIDE_DOWN]])
     upside_down = np.minimum(mean_by(upside_down, places.strips) / SURELY_UPSIDE_DOWN, 1) ** 2
     downs *= CAP_HEIGHT
     sizes = np.exp(traits[:, Trait.SIZE])

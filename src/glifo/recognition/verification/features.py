@@ -29,10 +29,8 @@ def describe(candidates: Candidates, grey: Pixels) -> Floats:
         candidates.clarities,
         candidates.letters,
     )
-    looks, asked = (
-        _looks(candidates.model.alphabet).take(candidates.names, axis=0),
-        np.flatnonzero(~candidates.are_obvious),
-    )
+    looks = _looks(candidates.model.alphabet).take(candidates.names, axis=0)
+    asked = np.flatnonzero(~candidates.are_obvious)
     own = as_columns([np.array([*_readings(candidates), *_in_page(glyphs, letters, grey)], np.float32).T, looks])
     follows = ~changes(glyphs.strips)
     gaps = np.where(follows, np.minimum(glyphs.gaps, 2), 2)

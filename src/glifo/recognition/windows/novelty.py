@@ -1,17 +1,18 @@
 """Tell the unknown by its distance from every example, for classifiers that were shown no unknown shapes."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from glifo.arrays import Floats, Pixels
 from glifo.numerics import unit_rows
-from glifo.records import record
 
 STEEPNESS = 12.0  # log odds per radius: a copy of an example is known beyond doubt
 SOFTENING = 1 / 20  # blur, as a share of the window's height, that forgives another renderer's edges
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Novelty:
     examples: Pixels
     """Window × row × column."""

@@ -1,6 +1,6 @@
 """A page's inked places as one sequence, which is what a transcript is aligned with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from glifo.detection.lines import Midline
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.arrangement import Arrangement
 from glifo.layout.glyphs import Glyphs
+from glifo.layout.scores import Scores
 from glifo.numerics import log_softmax, quantile
 from glifo.pipeline import lay_out, locate
 from glifo.recognition.alphabets import RULES, among
@@ -33,6 +34,7 @@ class Places:
     """Every array has an entry for each place, in reading order."""
 
     glyphs: Glyphs
+    """Without their scores."""
     windows: Pixels
     chances: Floats
     """Place × the model's alphabet."""
@@ -63,7 +65,7 @@ def find_places(pixels: Pixels, model: Model, text: str = "") -> Places:
     )
     scores[:, model.blanks] += EAGERNESS * (eager.classifier is not model.classifier)
     in_margin = in_margins(glyphs)
-    chances = np.exp(log_softmax(scores))
+    chances, glyphs = np.exp(log_softmax(scores)), replace(glyphs, scores=Scores.none(len(glyphs)))
     blank = chances[:, model.blanks].sum(axis=1)
     is_grain = glyphs.cap_heights < SMALLEST_MARK * _usual_height(glyphs, blank)
     is_grain |= glyphs.contrasts < FAINTEST_MARK * quantile(np.append(glyphs.contrasts, 0), 3 / 4)
