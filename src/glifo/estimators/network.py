@@ -106,7 +106,8 @@ class NetworkClassifier(BaseClassifier):
         )
         self._trainer = Trainer(self.network_, settings)
         blocks = (block for _ in itertools.count() for block in self._blocks(X, labels, counts))
-        losses = [epoch.loss for epoch in self._trainer.fit(lambda _: next(blocks), validation)]
+        examples = next(blocks) if size == 1 else lambda _: next(blocks)  # a function's are checked in every epoch
+        losses = [epoch.loss for epoch in self._trainer.fit(examples, validation)]
         return [fmean(losses[first : first + size]) for first in range(0, len(losses), size)]
 
     def _blocks(self, X: Any, labels: Ints, counts: Floats) -> Iterator[tuple[Array, Ints, Floats]]:
