@@ -16,6 +16,7 @@ from glifo.records import record
 CLEAR_SCORE = np.log(0.9997)  # a glyph with a better score is left alone
 SURE_SCORE = np.log(0.99)  # and so is one with this, unless it is a look-alike or has a serious rival
 SERIOUS_RIVAL = np.log(0.001)  # the score of another name
+SAMPLED = 64  # about so many more are rescored in any case, to show how alike the page's ordinary glyphs are
 MANY = 30  # counts are cut off here, since a network answers at random about more than it was ever shown
 IN_THE_RUNNING, MOST_ENTRIES = -10.0, 6  # the least score of an entry, and the most entries of a glyph
 
@@ -97,5 +98,6 @@ def _entries(blocks: Sequence[Evidence], classes: Ints, is_unclear: Mask, model:
     scores, is_unsure = table[owners, names], among(model.alphabet, "".join(LOOK_ALIKES))[classes[unclear]]
     is_unsure |= np.bincount(owners, scores > SERIOUS_RIVAL, len(unclear)) > 1
     is_unsure |= table[np.arange(len(table)), classes[unclear]] < SURE_SCORE
+    is_unsure[:: len(unclear) // SAMPLED + 1] = True
     order = np.lexsort((-scores, owners))[(ranks_in_runs(owners) < MOST_ENTRIES) & is_unsure[owners]]
     return unclear[owners[order]], names[order], scores[order]
