@@ -21,7 +21,8 @@ def test_steps_that_numpy_has_too(sample):
     assert numerics.differences(values, 7).tolist() == [7, *np.diff(values)]
     assert numerics.preceding(values).tolist() == np.roll(values, 1).tolist()
     assert numerics.following(values).tolist() == np.roll(values, -1).tolist()
-    _, starts, numbers = np.unique(labels, return_index=True, return_inverse=True)
+    found, starts, numbers = np.unique(labels, return_index=True, return_inverse=True)
+    assert numerics.distinct(labels[::-1]).tolist() == found.tolist()
     assert numerics.run_starts(labels).tolist() == starts.tolist()
     assert numerics.run_numbers(labels).tolist() == numerics.renumbered(labels[::-1])[::-1].tolist() == numbers.tolist()
     assert numerics.ranks_in_runs(labels).tolist() == (np.arange(len(labels)) - starts[numbers]).tolist()

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from glifo.arrays import Floats
-from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, contrast
+from glifo.detection.maps import COARSEST_STRIDE, COLUMN_STEP, ROW_STEP, USUAL_CAP_HEIGHT, Plane, contrast
 from glifo.synthesis.capture import resized
 from glifo.synthesis.examples.strips import sides
 from glifo.synthesis.randomness import Random
 from glifo.synthesis.scene import Scene
 
-PLANES = TEXT, OFFSET, SIZE, LIGHT, SIDEWAYS, COUNTED, MEASURED = range(7)
+PLANES = TEXT, OFFSET, SIZE, LIGHT, SIDEWAYS, COUNTED, MEASURED = (*Plane, len(Plane), len(Plane) + 1)
 """The five maps, then where the first counts, and where the next three do."""
 
 CAP_HEIGHTS = (2.0, 60)  # pixels: other text is left to another level of the pyramid

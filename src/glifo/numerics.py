@@ -83,6 +83,11 @@ def numbered_on(parts: Sequence[Ints]) -> Ints:
     return np.concatenate([part + start for part, start in zip(parts, starts, strict=False)])
 
 
+def distinct(labels: Ints) -> Ints:
+    """In rising order. `np.unique` sorts them, and imports more of NumPy to do it."""
+    return np.bincount(labels).nonzero()[0]
+
+
 def renumbered(labels: Ints) -> Ints:
     """In the same order, and with none skipped."""
     return np.asarray((np.bincount(labels) > 0).cumsum()[labels] - 1)

@@ -8,7 +8,16 @@ import numpy as np
 from glifo.arrays import Floats, Ints, Pixels
 from glifo.detection.lines import Midline
 from glifo.detection.votes import Votes
-from glifo.numerics import components, extents, mean_by, overlapping_pairs, ranks_in_runs, renumbered, run_starts
+from glifo.numerics import (
+    components,
+    distinct,
+    extents,
+    mean_by,
+    overlapping_pairs,
+    ranks_in_runs,
+    renumbered,
+    run_starts,
+)
 
 LINE_MARGIN = 1.3  # of a strip beyond its text. Segments whose margins meet are one line,
 SAME_MIDDLE, SEGMENT_SIZE_RATIO = 0.3, 1.4  # if their middles and their sizes agree this well
@@ -53,7 +62,7 @@ def trace_lines(votes: Votes) -> list[Midline]:
     counts = np.maximum(np.rint((rights - lefts) / (KNOT_SPACING * cap_heights)), 1).astype(int)
     places = ((xs - lefts[lines]) / (rights - lefts)[lines] * counts[lines]).astype(int)
     places += (counts.cumsum() - counts)[lines]
-    knots, of_votes = np.bincount(places).nonzero()[0], renumbered(places)
+    knots, of_votes = distinct(places), renumbered(places)
     of_knots = np.searchsorted(counts.cumsum(), knots, side="right")
     points = np.column_stack([mean_by(each, of_votes, weights) for each in (xs, votes.middles)])
     # Dots and small letters look smaller than they are, so a line's size may only drift evenly, as in perspective.

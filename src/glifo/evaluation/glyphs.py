@@ -38,7 +38,7 @@ def _compare(
     source: str, places: Sequence[str], truths: Sequence[str], inks: Pixels, scores: Floats, model: Model
 ) -> Evaluation:
     """Each window is known to hold a glyph, so the classes that stand for none are not asked."""
-    best = np.where([bool(text.strip()) for text in model.alphabet], scores, -np.inf).argmax(axis=1)
+    best = np.where(model.is_blank, -np.inf, scores).argmax(axis=1)
     reads = [model.alphabet[each] for each in best]
     wrong = [glyph for glyph, (truth, read) in enumerate(zip(truths, reads, strict=True)) if truth != read]
     mistakes = tuple(

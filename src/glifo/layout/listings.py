@@ -11,6 +11,7 @@ from glifo.layout.survey import LOOSE
 from glifo.numerics import (
     changes,
     differences,
+    distinct,
     following,
     marked,
     mean_by,
@@ -60,7 +61,7 @@ def grids_of(rows: Rows) -> Ints:
 def _are_even(rows: Rows) -> Mask:
     """Whether the glyphs of each row's words follow each other at one pitch."""
     steps, labels = differences(rows.survey.xs[rows.places])[~rows.spaced], rows.of_glyphs[~rows.spaced]
-    known, ranks = labels[changes(labels)], run_numbers(labels)
+    known, ranks = distinct(labels), run_numbers(labels)
     is_even = np.ones(len(rows), bool)
     if len(known):
         pitches = quantiles(steps, ranks, 0.5)[ranks]
@@ -85,7 +86,7 @@ def as_listing(rows: Rows, grid: int) -> Arrangement:
     if is_own.all():
         return Arrangement(places, numbers, columns, cell).only(np.lexsort((columns, numbers)))
 
-    known, labels = np.bincount(rows.of_glyphs[is_own]).nonzero()[0], run_numbers(rows.of_glyphs[is_own])
+    known, labels = distinct(rows.of_glyphs[is_own]), run_numbers(rows.of_glyphs[is_own])
     down, across = rows.middles / cell.line_height, survey.xs[places] / cell.pitch
     down += np.interp(down, down[known], mean_by(numbers[is_own], labels) - down[known])
     across += np.interp(rows.of_glyphs, known, mean_by((columns - across)[is_own], labels))

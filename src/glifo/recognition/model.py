@@ -16,7 +16,7 @@ from glifo.detection.lines import STRIP_HEIGHT
 from glifo.errors import ModelError, UsageError
 from glifo.files import StrPath
 from glifo.numerics import log_softmax
-from glifo.recognition.alphabets import SHAPES
+from glifo.recognition.alphabets import GAP, SHAPES, kinds_of
 from glifo.recognition.lesson import Lesson, LessonKind, packed, unpacked
 from glifo.recognition.line_network import EAGERNESS, FEATURE_STEP, LineNetwork, Trait
 from glifo.recognition.windows import Geometry, Isolated
@@ -132,7 +132,7 @@ class Model:
     @cached_property
     def is_blank(self) -> Mask:
         """Whether each class stands for no glyph."""
-        return np.array([not text.strip() for text in self.alphabet])
+        return np.asarray(kinds_of(self.alphabet) == GAP)
 
     @cached_property
     def blanks(self) -> Ints:

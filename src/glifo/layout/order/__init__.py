@@ -13,7 +13,7 @@ from glifo.layout.order.gutters import FEWEST_GUTTER_ROWS, Gutter, find_gutters
 from glifo.layout.order.sides import MAJORITY, NARROWEST_COLUMN, Side, are_independent
 from glifo.layout.rows import row_numbers
 from glifo.layout.survey import Survey
-from glifo.numerics import differences, quantile, run_starts
+from glifo.numerics import differences, distinct, quantile, run_starts
 
 SECTION_GAP = 3.2  # from a column's last row to a page number or the next heading
 HEADING = 1.25  # the size of one that ends the columns above it, against the text's
@@ -45,7 +45,7 @@ def find_columns(survey: Survey, chosen: Ints) -> Iterator[Ints]:
     if not cut.any():
         yield chosen
         return
-    for part in np.bincount(parts).nonzero()[0]:
+    for part in distinct(parts):
         yield from find_columns(survey, chosen[parts == part])
 
 

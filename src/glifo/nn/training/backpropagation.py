@@ -37,8 +37,7 @@ class Backpropagation:
             # A user's activation may answer in another precision.
             outputs.append(np.asarray(layer.activation.function(layer.sums(patches[-1])), inputs.dtype))
         total, gradient = objective(outputs[-1], targets, layers[-1].activation, weights)
-        if factor != 1:
-            gradient *= factor
+        gradient *= factor
         for index in reversed(range(len(layers))):
             layers[index].parameter_gradient(patches[index], gradient, *self._slots[index])
             if index:

@@ -10,6 +10,7 @@ from glifo.blocks import UNKNOWN
 from glifo.document import Page
 from glifo.imaging.opening import Picture
 from glifo.pipeline import observe
+from glifo.recognition.alphabets import GAP, kinds_of
 from glifo.recognition.decoding import decode
 from glifo.recognition.evidence import Evidence, Observation
 from glifo.recognition.model import Model
@@ -64,5 +65,5 @@ def _observe(pixels: Pixels, model: Model, every_mark: bool) -> Observation:
 
 def _never_blank(evidence: Evidence) -> Evidence:
     """A place that the model takes for dirt gets its best glyph, with the little confidence that this has."""
-    blank = np.array([not text.strip() for text in evidence.alphabet])
+    blank = kinds_of(evidence.alphabet) == GAP
     return replace(evidence, scores=np.where(blank, LOWEST_SCORE, evidence.scores))

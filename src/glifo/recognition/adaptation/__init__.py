@@ -79,8 +79,9 @@ class Rescoring:
 
 
 def adapt(blocks: Sequence[Evidence], windows: Cutter, model: Model) -> Sequence[Evidence]:
-    """The blocks of one page, and the windows of all their places. Their scores are changed in place,
-    so only the blocks that come back may be used.
+    """The blocks of one page, and the windows of all their places.
+
+    Their scores are changed in place, so only the blocks that come back may be used.
     """
     if not (rescoring := Rescoring.of(blocks, windows, model)):
         return blocks

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from glifo.arrays import Floats, Ints
-from glifo.numerics import as_columns, logit, quantile, ranks_in_runs, unit_rows
+from glifo.numerics import as_columns, distinct, logit, marked, quantile, ranks_in_runs, unit_rows
 from glifo.recognition.adaptation.shortlist import IN_THE_RUNNING, Shortlist
 from glifo.recognition.evidence import Evidence
 from glifo.recognition.windows import Cutter, Geometry
@@ -45,17 +45,17 @@ class Similarity:
 
     @classmethod
     def of(cls, blocks: Sequence[Evidence], windows: Cutter, shortlist: Shortlist, geometry: Geometry) -> "Similarity":
-        is_live = np.bincount(shortlist.names, minlength=len(blocks[0].alphabet)) > 0
+        is_live = marked(shortlist.names, len(blocks[0].alphabet))
         numbers = is_live.cumsum() - 1
         groups = 2 * shortlist.classes
         groups[shortlist.unsure] += 1
-        # The fractions of multiples of the golden ratio spread each sample evenly over the page.
         order = is_live[shortlist.classes].nonzero()[0]
+        # The fractions of multiples of the golden ratio spread each sample evenly over the page.
         order = order[(groups[order] + order * 0.618034 % 1).argsort()]
         ranks = ranks_in_runs(groups[order])
         chosen = (ranks < np.where(groups[order] % 2, UNSURE_REFERENCES, SURE_REFERENCES)).nonzero()[0]
         references = order[np.sort(chosen[ranks[chosen].argsort(kind="stable")[:MOST_REFERENCES]])]
-        needed = np.bincount(np.concatenate([references, shortlist.unsure])).nonzero()[0]
+        needed = distinct(np.concatenate([references, shortlist.unsure]))
         widths = [
             np.full(len(each.rows), geometry.pitch) if each.widths is None else each.widths + 1 for each in blocks
         ]

@@ -14,7 +14,7 @@ from glifo.detection.lines import CAP_HEIGHT, CONTRAST_ROWS, STRIP_HEIGHT, Midli
 from glifo.detection.pyramid import Pyramid
 from glifo.layout.glyphs import Finder, Glyphs
 from glifo.layout.scores import Scores
-from glifo.numerics import changes, differences, marked, mean_by, run_starts, sigmoid
+from glifo.numerics import changes, differences, distinct, marked, mean_by, run_starts, sigmoid
 from glifo.recognition.line_network import FEATURE_STEP, Trait, features_at
 from glifo.recognition.model import Model
 from glifo.recognition.naming import classify
@@ -70,13 +70,13 @@ def read_lines(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> Glyp
         line.adjusted(0, size) for line in nlargest(MOST_LONE, lone, lambda line: line.odds) for size in LONE_SIZES
     ]
     if model.reads_handwriting:
-        unsure = np.bincount(glyphs.strips, glyphs.confidences < SURE_HAND).nonzero()[0].tolist()
+        unsure = distinct(glyphs.strips[glyphs.confidences < SURE_HAND]).tolist()
         again += [lines[each].adjusted(0, size) for each in unsure for size in HAND_SIZES]
     if again:
         is_replaced = marked(np.array(misframed, int), len(lines))[glyphs.strips]
         glyphs = Glyphs.joined([glyphs[~is_replaced], _find(pyramid, again, model)[0]])
     glyphs = classify(glyphs, pyramid, model)
-    return glyphs if (is_possible := possible(glyphs, model)).all() else glyphs[is_possible]
+    return glyphs[possible(glyphs, model)]
 
 
 def possible(glyphs: Glyphs, model: Model) -> Mask:
@@ -96,11 +96,8 @@ def read_places(pyramid: Pyramid, lines: Sequence[Midline], columns: Sequence[Fl
 
 def _find(pyramid: Pyramid, lines: Sequence[Midline], model: Model) -> tuple[Glyphs, Floats]:
     places, scores = _run(pyramid, lines, model, None)
-    glyphs = _glyphs(lines, places, scores)
-    if not len(twins := _twins(places, scores)):
-        return glyphs, places.traits
-    kept = np.delete(np.arange(len(glyphs)), twins)
-    return glyphs[kept], places.traits[kept]
+    kept = ~marked(_twins(places, scores), len(places.strips))
+    return _glyphs(lines, places, scores)[kept], places.traits[kept]
 
 
 def _run(

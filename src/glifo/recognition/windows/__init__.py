@@ -14,6 +14,7 @@ import numpy as np
 from glifo.arrays import Array, Floats, Ints, Mask, Pixels
 from glifo.detection.lines import SHARP_UP_TO
 from glifo.detection.pyramid import Pyramid
+from glifo.numerics import distinct
 
 NATURAL_PITCH = 0.85
 """Pitch over cap height in a typical fixed-pitch face. It sets the horizontal scale where there is no grid."""
@@ -101,7 +102,7 @@ def windows_at(
     frames = np.column_stack([feet, pitches, cap_heights]) * 0.5 ** levels[:, None]
     # The x and the y of each of the three, as one row, since a product of complex matrices is slow.
     frames = frames.astype(np.complex64).view(np.float32)
-    for level in np.bincount(levels).nonzero()[0].tolist():
+    for level in distinct(levels).tolist():
         chosen = (levels == level).nonzero()[0]
         for start in range(0, len(chosen), WINDOWS_AT_ONCE):
             part = chosen[start : start + WINDOWS_AT_ONCE]

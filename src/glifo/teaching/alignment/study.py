@@ -12,7 +12,7 @@ from glifo.arrays import Floats, Ints, Mask, Pixels
 from glifo.blocks import UNKNOWN
 from glifo.detection.lines import cut_strip
 from glifo.errors import InputError
-from glifo.numerics import mean_by
+from glifo.numerics import mean_by, spans_of
 from glifo.recognition.alphabets import SHAPES
 from glifo.recognition.lesson import Strip
 from glifo.recognition.line_network import LineNetwork
@@ -121,7 +121,7 @@ def _study_together(sights: list[_TokenizedPage], reader: Model, judge: Model, r
     if not count:
         raise InputError(f"{sights[0].name}: no text was found in its picture; check that they belong together")
     looks, judged = _judged([sight.places for sight in sights], judge)
-    spans = [slice(*ends) for ends in pairwise(np.cumsum([0, *(len(sight.places) for sight in sights)]))]
+    spans = spans_of(len(sight.places) for sight in sights)
     read = np.concatenate([_chances_of(texts, sight.places, reader) for sight in sights])
     gains = np.log1p(CHOICES * read)
     for _ in range(ALIGNMENTS):
